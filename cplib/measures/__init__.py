@@ -1,0 +1,20 @@
+"""Arrays in, numbers out. NumPy and SciPy only."""
+
+from cplib.measures.categoricality import categoricality, shuffled_categoricality
+from cplib.measures.clustering import clustering_index
+from cplib.measures.continua import align, boundary_frame, clean_continua, crossings
+from cplib.measures.distance import neural_distance
+from cplib.measures.intervals import Estimate, mean_interval
+
+__all__ = [
+    "Estimate",
+    "align",
+    "boundary_frame",
+    "categoricality",
+    "clean_continua",
+    "clustering_index",
+    "crossings",
+    "mean_interval",
+    "neural_distance",
+    "shuffled_categoricality",
+]

@@ -1,0 +1,160 @@
+"""Categoricality: how far within-category distances lie from between-category ones."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cplib import checks
+from cplib.measures.distance import Points
+from cplib.measures.histograms import Bins, Histograms
+from cplib.measures.inputs import Floats, Indices, Labels, category_codes
+from cplib.measures.intervals import Estimate, percentile_interval, resampled_counts
+from cplib.measures.pairs import Pairs, all_pairs, sampled_pairs
+from cplib.seeds import stream
+
+MAX_ITEMS_FOR_ALL_PAIRS = 100_000
+MAX_SAMPLED_PAIRS = 10_000_000
+_EXACT_ITEMS = 2_000  # up to here all distances are sorted; beyond, they are binned
+_PILOT_PAIRS = 1_500
+_DRAWS, _DRAWS_AT_ONCE = 500, 50
+_SMALLEST_STRATUM = 10
+
+
+def categoricality(
+    activations: ArrayLike,
+    labels: Labels,
+    *,
+    n_pairs: int | None = None,
+    seed: int = 0,
+    metric: str = "cosine",
+) -> Estimate:
+    """Measure how well a representation separates categories, from 0 (not at all) to 1.
+
+    The index of Bonnasse-Gahot & Nadal (2022, section 2.5) is the Kolmogorov-Smirnov statistic
+    ``max |F_within(d) - F_between(d)|``, where each ``F`` is the cumulative distribution of the
+    distance between two items, from one category or from two.
+
+    Parameters
+    ----------
+    activations
+        Shape ``(n_items, ...)``. Further axes are flattened. NaN and infinite values are refused.
+        An all-zero row is at cosine distance 1 from active rows and 0 from other all-zero rows.
+    labels
+        One hashable label for each item, none missing, naming two categories or more. A category
+        with one item enters between-category pairs only.
+    n_pairs
+        None uses all pairs, weighted so that every category counts equally, for up to 100,000
+        items. Beyond 2,000 items the distances are counted in 131,072 bins. A number draws that
+        many pairs of each kind; the paper draws 1,000.
+    seed
+        Fixes the sampled pairs and the resampling.
+    metric
+        ``"cosine"`` as in the paper, ``"correlation"`` or ``"euclidean"``.
+
+    Returns
+    -------
+    Estimate
+        ``.value``, and the 95% interval ``.low`` to ``.high`` from resampling items. The index
+        cannot be negative, so chance alone gives a little: see :func:`shuffled_categoricality`.
+
+    Examples
+    --------
+    >>> categoricality([[1, 0], [9, 1], [0, 1], [1, 9]], ["a", "a", "b", "b"]).value
+    1.0
+    """
+    points = Points(activations, metric)
+    codes = category_codes(labels, points.n_items)
+    value, by_item, sample = _statistic(points, codes, n_pairs, seed, by_item=True)
+    errors = _bootstrap_errors(by_item, codes, sample, stream(seed, "bootstrap"))
+    # Subtracting the errors, where a percentile interval adds them, offsets the maximum's bias.
+    return percentile_interval(value, np.clip(value - errors, 0, 1), f"{len(codes)} items")
+
+
+def shuffled_categoricality(
+    activations: ArrayLike,
+    labels: Labels,
+    *,
+    n_shuffles: int = 20,
+    n_pairs: int | None = None,
+    seed: int = 0,
+    metric: str = "cosine",
+) -> Estimate:
+    """Return the categoricality that chance gives: the mean over shuffles of the labels.
+
+    ``.low`` to ``.high`` holds 95% of the shuffles. The other arguments are those of
+    :func:`categoricality`, and should match the call that this is a baseline for.
+    """
+    points = Points(activations, metric)
+    codes, random = category_codes(labels, points.n_items), stream(seed, "shuffles")
+    values = np.array(
+        [
+            _statistic(points, random.permutation(codes), n_pairs, seed, by_item=False)[0]
+            for _ in range(checks.integer("n_shuffles", n_shuffles, least=2))
+        ]
+    )
+    return percentile_interval(float(values.mean()), values, f"{n_shuffles} shuffles")
+
+
+def _statistic(
+    points: Points, codes: Indices, n_pairs: int | None, seed: int, *, by_item: bool
+) -> tuple[float, Floats, Pairs | None]:
+    """Return the index, each item's histograms, and the pairs if they were sampled."""
+    sample = None
+    if n_pairs is not None:
+        n_pairs = checks.integer("n_pairs", n_pairs, least=1, most=MAX_SAMPLED_PAIRS)
+        sample = sampled_pairs(points, codes, n_pairs, stream(seed, "pairs"))
+    elif points.n_items > MAX_ITEMS_FOR_ALL_PAIRS:
+        raise ValueError(
+            f"All pairs serves up to {MAX_ITEMS_FOR_ALL_PAIRS:,} items; got {points.n_items:,}. "
+            "Sample them, for example with n_pairs=100_000."
+        )
+    if sample or points.n_items <= _EXACT_ITEMS:
+        batches = [sample] if sample else list(all_pairs(points, codes))
+        distance = np.concatenate([pairs.distance[pairs.weight > 0] for pairs in batches])
+        signed = np.concatenate(
+            [np.where(p.within, p.weight, -p.weight)[p.weight > 0] for p in batches]
+        )
+        gaps = np.bincount(np.unique(distance, return_inverse=True)[1], signed)
+        # For the bins, pick distances by weight, so that both kinds of pair count alike.
+        mass = np.cumsum(np.abs(signed))
+        pilot = distance[np.searchsorted(mass, np.linspace(0, mass[-1], 2 * _PILOT_PAIRS))]
+        histograms = Histograms(Bins(pilot), points.n_items)
+        for pairs in batches if by_item else []:
+            histograms.add(pairs, by_item=True)
+    else:
+        pilot = sampled_pairs(points, codes, _PILOT_PAIRS, stream(0, "pilot")).distance
+        histograms = Histograms(Bins(pilot), points.n_items)
+        for pairs in all_pairs(points, codes):
+            histograms.add(pairs, by_item=by_item)
+        gaps = histograms.total[1] - histograms.total[0]
+    return round(float(np.abs(np.cumsum(gaps)).max()), 9), histograms.by_item, sample
+
+
+def _bootstrap_errors(
+    by_item: Floats, codes: Indices, sample: Pairs | None, random: np.random.Generator
+) -> Floats:
+    """Return how the index changes when items are resampled, once for each draw.
+
+    Drawing an item twice doubles the weight of its pairs. To first order, the curves then move by
+    that item's own histogram, so a draw costs one matrix product and no distances.
+    """
+    cumulative = np.cumsum(by_item, axis=2, out=by_item)
+    curves = cumulative.sum(axis=0) / 2
+    gap = curves[1] - curves[0]
+    shares = cumulative[:, :, -1]
+    influence = cumulative[:, 1] - cumulative[:, 0]
+    influence -= shares @ (curves * [[-1], [1]])  # each curve is renormalised to end at 1
+
+    # Resample within categories, whose sizes are given. Small ones are pooled, as are the items
+    # of sampled pairs, where the number of pairs from each category is itself random.
+    pooled = (np.bincount(codes)[codes] < _SMALLEST_STRATUM) | (sample is not None)
+    strata = np.where(pooled, -1, codes)
+    if sample is not None:
+        # The luck of each pair shows in both its items. Count it once.
+        peak = np.abs(gap).argmax()
+        luck = np.sum(curves[:, peak] * (1 - curves[:, peak])) * sample.weight[0]
+        influence *= np.sqrt(max(1 - luck / (np.sum(influence[:, peak] ** 2) or 1), 0.5))
+    moved = [
+        np.abs(gap + (resampled_counts(strata, _DRAWS_AT_ONCE, random) - 1) @ influence).max(axis=1)
+        for _ in range(_DRAWS // _DRAWS_AT_ONCE)
+    ]
+    return np.asarray(np.round(np.concatenate(moved) - np.abs(gap).max(), 9))

@@ -1,0 +1,38 @@
+"""The category clustering index of Mehrer et al. (2020)."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cplib.measures.distance import Points, half_square
+from cplib.measures.inputs import Floats, Indices, Labels, category_codes
+
+
+def clustering_index(activations: ArrayLike, labels: Labels) -> float:
+    """Return ``(between - within) / (between + within)``, from the two mean cosine distances.
+
+    It sees only the means, where :func:`cplib.categoricality` compares whole distributions. The
+    arguments, and the equal weight of categories, are the same. If all distances are 0, so is the
+    index. The means come from each category's centre and spread, without forming any pair.
+
+    Examples
+    --------
+    >>> clustering_index([[1, 0], [2, 0], [0, 1], [0, 2]], [0, 0, 1, 1])
+    1.0
+    """
+    points = Points(activations)
+    codes = category_codes(labels, points.n_items)
+    sizes = np.bincount(codes)
+    groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(sizes)[:-1])
+    centres, spreads = map(np.array, zip(*(_cluster(points, g) for g in groups), strict=True))
+    within = np.mean((spreads * sizes)[sizes > 1] / (sizes[sizes > 1] - 1))
+    apart = 2 * half_square(centres - centres.mean(axis=0)).sum() / (len(sizes) - 1)
+    between = spreads.mean() + apart
+    return float((between - within) / (between + within)) if between + within > 1e-24 else 0.0
+
+
+def _cluster(points: Points, members: Indices) -> tuple[Floats, float]:
+    """Return the members' centre, and their mean squared gap from it."""
+    parts = np.split(members, range(points.chunk, len(members), points.chunk))
+    centre = np.asarray(sum(points[part].sum(axis=0) for part in parts)) / len(members)
+    spread = sum(2 * half_square(points[part] - centre).sum() for part in parts)
+    return centre, float(spread) / len(members)

@@ -1,0 +1,79 @@
+"""Find the category boundary on continua, and line them up by it."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cplib import checks
+from cplib.measures.inputs import Floats, Indices, finite_array
+
+
+def crossings(posterior: ArrayLike, level: float = 0.5) -> Floats:
+    """Return every position, in frames from 0, where a curve passes through ``level``.
+
+    Positions are interpolated. A curve that never passes through gives an empty array.
+
+    >>> crossings([1.0, 0.75, 0.25, 0.0]).tolist()
+    [1.5]
+    """
+    height = finite_array("posterior", posterior).astype(np.float64) - checks.number("level", level)
+    if height.ndim != 1:
+        raise ValueError(f"posterior must have shape (n_frames,); got {height.shape}.")
+    off = np.flatnonzero(height)
+    turns = np.flatnonzero(np.diff(np.sign(height[off])))
+    before, after = off[turns], off[turns + 1]
+    share = np.where(after - before > 1, 0.5, height[before] / (height[before] - height[after]))
+    return np.asarray(before + share * (after - before))
+
+
+def boundary_frame(posterior: ArrayLike) -> Indices:
+    """Return the frame whose posterior is nearest 0.5, along the last axis, as in Fig. 5.
+
+    Every curve has such a frame, even one that never crosses: see :func:`clean_continua`.
+
+    >>> int(boundary_frame([1.0, 0.9, 0.4, 0.0]))
+    2
+    """
+    return np.asarray(np.abs(finite_array("posterior", posterior) - 0.5).argmin(axis=-1))
+
+
+def clean_continua(
+    left: ArrayLike, right: ArrayLike, *, threshold: float = 0.95, margin: int = 10
+) -> NDArray[np.bool_]:
+    """Tell which continua pass the filter of Fig. 5.
+
+    ``left`` and ``right`` are the posteriors of the two end categories, shaped
+    ``(n_continua, n_frames)``. A continuum passes if they sum to more than ``threshold`` at every
+    frame, so that no third category intrudes, and it has ``margin`` frames on each side of its
+    :func:`boundary_frame`.
+    """
+    first, second = finite_array("left", left), finite_array("right", right)
+    if first.shape != second.shape:
+        raise ValueError(f"left has shape {first.shape} but right has shape {second.shape}.")
+    boundary, margin = boundary_frame(first), checks.integer("margin", margin, least=0)
+    central = (boundary >= margin) & (boundary < first.shape[-1] - margin)
+    return np.asarray((first + second > checks.number("threshold", threshold)).all(-1) & central)
+
+
+def align(curves: ArrayLike, boundaries: ArrayLike, *, before: int, after: int) -> Floats:
+    """Cut from each curve the window from ``before`` its boundary to ``after`` it, ends included.
+
+    ``curves`` is shaped ``(n_continua, n_points)``. Distances lie between frames, so the window
+    that matches posteriors cut with ``before=10, after=10`` is ``before=10, after=9``.
+
+    >>> align([[0, 1, 2, 3], [4, 5, 6, 7]], [1, 2], before=1, after=1).tolist()
+    [[0.0, 1.0, 2.0], [5.0, 6.0, 7.0]]
+    """
+    values, centres = finite_array("curves", curves), np.asarray(boundaries)
+    if values.ndim != 2 or centres.shape != values.shape[:1] or centres.dtype.kind not in "iu":
+        raise ValueError(
+            "curves must have shape (n_continua, n_points), with one integer boundary each; "
+            f"got shapes {values.shape} and {centres.shape}, boundaries of type {centres.dtype}."
+        )
+    before = checks.integer("before", before, least=0)
+    after = checks.integer("after", after, least=0)
+    window = centres.astype(np.intp)[:, None] + np.arange(-before, after + 1)
+    outside = (window[:, 0] < 0) | (window[:, -1] >= values.shape[1])
+    if outside.any():
+        row = outside.argmax()
+        raise ValueError(f"The window around point {centres[row]} runs off curve {row}.")
+    return np.take_along_axis(values, window, axis=1).astype(np.float64)

@@ -1,0 +1,106 @@
+"""Distances between patterns of activity."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cplib import checks
+from cplib.measures.inputs import Floats, Indices, finite_array
+
+METRICS = ("cosine", "correlation", "euclidean")
+_CHUNK = 2**17  # numbers handled at once, so that temporary arrays stay in the processor's cache
+
+
+class Points:
+    """Rows of activity, placed so that half the squared gap between two is their distance.
+
+    For the cosine distance the rows go on the unit sphere, where ``|u - v|^2 / 2 = 1 - cos``. The
+    left side keeps its precision when rows are nearly the same, and the right side does not. A
+    silent row has no direction, so it gets an extra axis of its own. For ``"euclidean"`` the
+    result is an increasing function of the distance, which is all that a rank statistic needs.
+
+    Rows are converted a block at a time: the activations are never copied whole.
+    """
+
+    def __init__(self, activations: ArrayLike, metric: str = "cosine") -> None:
+        checks.one_of("metric", metric, METRICS)
+        array = finite_array("activations", activations)
+        if array.ndim < 2 or len(array) < 2:
+            raise ValueError(
+                "activations must have shape (n_items, n_units, ...) with at least 2 items; "
+                f"got {array.shape}."
+            )
+        self._rows, self._metric = array.reshape(len(array), -1), metric
+        self.n_items, self.n_units = self._rows.shape
+        self.chunk = max(_CHUNK // self.n_units, 1)
+        if metric == "euclidean":
+            self._origin = self._rows.mean(axis=0, dtype=np.float64)
+            spread = np.ptp(np.array([self._rows.min(0), self._rows.max(0)], float), axis=0).max()
+            self._lengths = np.full(self.n_items, spread * np.sqrt(self.n_units) or 1.0)
+        else:
+            starts = range(0, self.n_items, self.chunk)
+            self._lengths = np.concatenate([self._measure(i) for i in starts])
+
+    def _centred(self, which: Indices | slice) -> Floats:
+        block = self._rows[which].astype(np.float64)
+        if self._metric == "correlation":
+            block -= block[:, :1].copy()  # first, so that a constant row becomes exactly zero
+            block -= block.mean(axis=1, keepdims=True)
+        elif self._metric == "euclidean":
+            block -= self._origin
+        return block
+
+    def _measure(self, start: int) -> Floats:
+        block = self._centred(slice(start, start + self.chunk))
+        peak = np.abs(block).max(axis=1)  # dividing by it keeps the squares from overflowing
+        block /= np.where(peak > 0, peak, 1)[:, None]
+        return np.asarray(peak * np.sqrt(np.einsum("ij,ij->i", block, block)))
+
+    def __getitem__(self, which: Indices | slice) -> Floats:
+        lengths = self._lengths[which]
+        placed = np.empty((len(lengths), self.n_units + 1))
+        np.divide(self._centred(which), np.where(lengths > 0, lengths, 1)[:, None], placed[:, :-1])
+        placed[:, -1] = lengths == 0
+        return placed
+
+    def between(self, first: Indices, second: Indices) -> Floats:
+        """Return the distance of each pair ``(first[k], second[k])``."""
+        distances = np.empty(len(first))
+        for start in range(0, len(first), self.chunk):
+            part = slice(start, start + self.chunk)
+            distances[part] = half_square(self[first[part]] - self[second[part]])
+        return distances
+
+
+def half_square(rows: Floats) -> Floats:
+    """Return half the squared length of each row."""
+    return np.asarray(np.einsum("ij,ij->i", rows, rows) / 2)
+
+
+def neural_distance(activations: ArrayLike) -> Floats:
+    """Return the cosine distance between each row of activity and the next.
+
+    This is the discrimination measure of Bonnasse-Gahot & Nadal (2022, section 2.5):
+    ``1 - cos(r[i], r[i + 1])``. It is not divided by the step between stimuli, and it shrinks with
+    the square of that step, so only compare continua that have the same spacing.
+
+    Parameters
+    ----------
+    activations
+        Shape ``(n, ...)``: one row for each stimulus, in the continuum's order. Further axes are
+        flattened. NaN and infinite values are refused.
+
+    Returns
+    -------
+    numpy.ndarray
+        Shape ``(n - 1,)``, from 0 to 2. An all-zero row is at distance 1 from any active row, and
+        at 0 from another all-zero row.
+
+    Examples
+    --------
+    >>> neural_distance([[1, 0], [2, 0], [0, 3]]).tolist()
+    [0.0, 1.0]
+    """
+    points = Points(activations)
+    starts = range(0, points.n_items - 1, points.chunk)
+    steps = (np.diff(points[start : start + points.chunk + 1], axis=0) for start in starts)
+    return np.concatenate([half_square(step) for step in steps])

@@ -1,0 +1,58 @@
+"""Estimates with 95% intervals."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+from cplib.measures.inputs import Floats, finite_array
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value and its 95% interval. ``low`` and ``high`` are None where there can be none.
+
+    ``over`` names what the interval allows to vary, such as ``"3 networks"``. ``draws`` holds the
+    resampled values behind it, if any.
+    """
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+    over: str = ""
+    draws: Floats | None = field(default=None, repr=False, compare=False)
+
+
+def mean_interval(values: ArrayLike, unit: str = "values") -> Estimate:
+    """Return the mean of independent values, with Student's t interval. One value has none.
+
+    A bootstrap of three networks could never reach beyond their range; the t interval does.
+
+    >>> round(mean_interval([1, 2, 3]).high, 3)
+    4.484
+    """
+    sample = finite_array("values", values).astype(np.float64).ravel()
+    mean, n = float(sample.mean()), len(sample)
+    if n == 1:
+        return Estimate(mean)
+    margin = float(stdtrit(n - 1, 0.975) * sample.std(ddof=1) / np.sqrt(n))
+    return Estimate(mean, mean - margin, mean + margin, f"{n} {unit}")
+
+
+def percentile_interval(value: float, draws: Floats, over: str) -> Estimate:
+    """Return ``value`` with the central 95% of ``draws``, widened if need be to contain it."""
+    low, high = np.quantile(draws, [0.025, 0.975])
+    return Estimate(value, min(float(low), value), max(float(high), value), over, draws)
+
+
+def resampled_counts(strata: ArrayLike, n_draws: int, random: np.random.Generator) -> Floats:
+    """Bootstrap the items within each stratum, and count how often each item is drawn.
+
+    Returns shape ``(n_draws, n_items)``.
+    """
+    _, stratum, sizes = np.unique(strata, return_inverse=True, return_counts=True)
+    n, members = len(stratum), np.argsort(stratum, kind="stable")
+    offsets = (random.random((n_draws, n)) * sizes[stratum]).astype(np.intp)
+    drawn = members[(np.cumsum(sizes) - sizes)[stratum] + offsets] + n * np.arange(n_draws)[:, None]
+    return np.bincount(drawn.ravel(), minlength=n_draws * n).reshape(n_draws, n).astype(np.float64)

@@ -1,0 +1,75 @@
+"""Pairs of items, within and between categories, with their distances."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cplib.measures.distance import Points, half_square
+from cplib.measures.inputs import Floats, Indices
+
+_TILE_SIDE, _TILE_NUMBERS = 640, 2**24
+_ROUNDING_ERROR = 1e-13
+
+
+class Pairs(NamedTuple):
+    """A batch of pairs. The arrays broadcast against each other.
+
+    Over all batches, the weights of the within pairs sum to 1, and so do those of the others.
+    """
+
+    first: Indices
+    second: Indices
+    within: NDArray[np.bool_]
+    weight: Floats
+    distance: NDArray[np.float32]
+
+
+def _rounded(distances: Floats) -> NDArray[np.float32]:
+    """Round, so that equal distances tie even if the arithmetic reached them by other routes."""
+    rounded = distances.astype(np.float32)
+    rounded[rounded < _ROUNDING_ERROR] = 0
+    return rounded
+
+
+def sampled_pairs(points: Points, codes: Indices, n: int, random: np.random.Generator) -> Pairs:
+    """Draw ``n`` pairs of each kind as the paper does: categories first, uniformly, then items."""
+    sizes = np.bincount(codes)
+    starts, members = np.cumsum(sizes) - sizes, np.argsort(codes, kind="stable")
+
+    def two_different(below: Indices) -> tuple[Indices, Indices]:
+        one = random.integers(below)
+        return one, (one + random.integers(1, below)) % below
+
+    shared = random.choice(np.flatnonzero(sizes > 1), n)
+    first, second = (
+        members[np.r_[starts[shared] + rank, starts[other] + random.integers(sizes[other])]]
+        for rank, other in zip(
+            two_different(sizes[shared]), two_different(np.full(n, len(sizes))), strict=True
+        )
+    )
+    distance = _rounded(points.between(first, second))
+    return Pairs(first, second, np.arange(2 * n) < n, np.full(2 * n, 1 / n), distance)
+
+
+def all_pairs(points: Points, codes: Indices) -> Iterator[Pairs]:
+    """Yield every pair once, a tile at a time, weighted by its chance in :func:`sampled_pairs`."""
+    sizes = np.bincount(codes)
+    size = sizes[codes].astype(np.float64)
+    within_weight = 2 / (np.sum(sizes > 1) * size * np.maximum(size - 1, 1))
+    between_factor = np.sqrt(2 / (len(sizes) * (len(sizes) - 1))) / size
+    side = int(np.clip(_TILE_NUMBERS // points.n_units, 8, _TILE_SIDE))
+    blocks = np.split(np.arange(points.n_items), range(side, points.n_items, side))
+    for index, rows in enumerate(blocks):
+        u = points[rows]
+        for columns in blocks[index:]:
+            v = u if columns is rows else points[columns]
+            distance = half_square(u)[:, None] + half_square(v)
+            distance -= u @ v.T
+            within = codes[rows, None] == codes[columns]
+            weight = np.outer(between_factor[rows], between_factor[columns])
+            np.copyto(weight, within_weight[rows, None], where=within)
+            if columns is rows:
+                weight = np.triu(weight, 1)
+            yield Pairs(rows[:, None], columns[None], within, weight, _rounded(distance))
