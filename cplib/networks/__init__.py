@@ -1,0 +1,35 @@
+"""Architectures, training, read-out and inversion. The only package that imports Keras."""
+
+from cplib.errors import CplibError
+
+try:
+    import keras  # noqa: F401
+except ImportError as error:
+    raise CplibError(
+        f"Keras could not load its backend ({error}). Measures on arrays and recorded results "
+        "work without it. To train, reinstall TensorFlow, or install cplib's `jax` extra and set "
+        "KERAS_BACKEND=jax."
+    ) from error
+
+from cplib.networks.architectures import digit_autoencoder, digit_convnet, perceptron
+from cplib.networks.inspection import hidden_layers
+from cplib.networks.inversion import invert, virtual_inputs
+from cplib.networks.profiles import each_layer, layer_categoricality
+from cplib.networks.readout import Probe, accuracy, activations, posteriors
+from cplib.networks.training import train
+
+__all__ = [
+    "Probe",
+    "accuracy",
+    "activations",
+    "digit_autoencoder",
+    "digit_convnet",
+    "each_layer",
+    "hidden_layers",
+    "invert",
+    "layer_categoricality",
+    "perceptron",
+    "posteriors",
+    "train",
+    "virtual_inputs",
+]

@@ -1,0 +1,81 @@
+"""The only code that differs between TensorFlow and JAX: gradients, compilation, the device."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import keras
+import numpy as np
+
+from cplib.errors import CplibError
+
+Tensor = Any
+
+
+def name() -> str:
+    """Return Keras's backend, which must be one that the trainer supports."""
+    backend = str(keras.backend.backend())
+    if backend not in ("tensorflow", "jax"):
+        raise CplibError(f"Training needs KERAS_BACKEND=tensorflow or jax; got {backend!r}.")
+    return backend
+
+
+def device() -> str:
+    """Return the accelerator's name, or ``"cpu"``."""
+    if name() == "jax":
+        import jax
+
+        return str(jax.devices()[0].device_kind)
+    import tensorflow as tf
+
+    for gpu in tf.config.get_visible_devices("GPU"):
+        return str(tf.config.experimental.get_device_details(gpu).get("device_name", "gpu"))
+    return "cpu"
+
+
+def with_gradient(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Turn ``f(weights, ...) -> (loss, extra)`` into one giving ``(gradients, extra)``."""
+    if name() == "jax":
+        import jax
+
+        return jax.grad(function, has_aux=True)
+    import tensorflow as tf
+
+    def gradient(weights: list[Tensor], *args: Tensor) -> Any:
+        with tf.GradientTape(watch_accessed_variables=False) as tape:
+            tape.watch(weights)
+            loss, extra = function(weights, *args)
+        return tape.gradient(loss, weights, unconnected_gradients="zero"), extra
+
+    return gradient
+
+
+def compiled(function: Callable[..., Any], *, xla: bool = True) -> Callable[..., Any]:
+    """Compile a function of tensors. ``xla=False`` keeps TensorFlow's own kernels."""
+    if name() == "jax":
+        import jax
+
+        return jax.jit(function)
+    import tensorflow as tf
+
+    return tf.function(function, jit_compile=xla, autograph=False)
+
+
+def suits_xla(model: keras.Model) -> bool:
+    """Tell whether XLA will be quick: on a CPU, its convolutions are several times slower."""
+    return device() != "cpu" or all(len(weight.shape) <= 2 for weight in model.weights)
+
+
+@cache
+def check_arithmetic() -> None:
+    """Refuse a device that gets a Dense + ReLU layer wrong, as some Apple GPU plug-ins do."""
+    x, kernel = np.random.default_rng(0).normal(size=(2, 8, 8)).astype("float32")
+    layer = keras.layers.Dense(8, activation="relu", use_bias=False, kernel_initializer="zeros")
+    layer.build(x.shape)
+    layer.set_weights([kernel])
+    result = keras.ops.convert_to_numpy(compiled(layer, xla=False)(x))
+    if not np.allclose(result, np.maximum(x @ kernel, 0), atol=0.05):  # GPUs round to 10 bits
+        raise CplibError(
+            f"A ReLU layer on {device()} disagrees with NumPy, so results would be wrong. Force "
+            "the CPU: uninstall tensorflow-metal or jax-metal, or set CUDA_VISIBLE_DEVICES=-1."
+        )
