@@ -1,0 +1,104 @@
+"""Claims, and the verdicts that results give them."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+from cplib.measures import Estimate
+from cplib.results.collection import NothingToMeasure, Results
+
+VERDICTS = REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE = "reproduced", "not reproduced", "inconclusive"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The values that would bear a claim out: those strictly between ``low`` and ``high``."""
+
+    low: float = -math.inf
+    high: float = math.inf
+
+    @classmethod
+    def within(cls, tolerance: float, *, of: float) -> Self:
+        """Allow values near a target."""
+        return cls(of - tolerance, of + tolerance)
+
+    def verdict(self, estimate: Estimate) -> str:
+        """Judge by the whole interval. With none, nothing can be concluded."""
+        if estimate.low is None or estimate.high is None:
+            return INCONCLUSIVE
+        if self.low < estimate.low and estimate.high < self.high:
+            return REPRODUCED
+        if estimate.high <= self.low or self.high <= estimate.low:
+            return NOT_REPRODUCED
+        return INCONCLUSIVE
+
+    def __str__(self) -> str:
+        if self.high == math.inf:
+            return f"above {self.low:.4g}"
+        if self.low == -math.inf:
+            return f"below {self.high:.4g}"
+        return f"{self.low:.4g} to {self.high:.4g}"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A claim with our estimate and its verdict. ``basis`` says what the interval is over."""
+
+    id: str
+    paper: str
+    section: str
+    figure: str
+    statement: str
+    published: float | None
+    source: str
+    rule: str
+    ours: float | None
+    low: float | None
+    high: float | None
+    basis: str
+    verdict: str | None
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Something that a paper says or shows, put as one number and a rule for it."""
+
+    id: str
+    section: str
+    figure: str
+    statement: str
+    published: float | None
+    source: str
+    rule: Rule
+    measure: Callable[[Results], Estimate]
+
+    def judge(self, results: Results) -> Finding:
+        """Measure the claim. The smoke scale is too small to mean anything, and gets no verdict."""
+        try:
+            estimate = self.measure(results)
+            numbers = estimate.value, estimate.low, estimate.high
+            basis, verdict = (
+                estimate.over or "one network: no interval",
+                self.rule.verdict(estimate),
+            )
+        except NothingToMeasure:
+            numbers, basis, verdict = (None, None, None), "nothing to measure", INCONCLUSIVE
+        return Finding(
+            self.id,
+            results.study.experiment.paper,
+            self.section,
+            self.figure,
+            self.statement,
+            self.published,
+            self.source,
+            str(self.rule),
+            *numbers,
+            basis,
+            None if results.study.scale == "smoke" else verdict,
+        )
+
+
+def findings(results: Results) -> list[Finding]:
+    """Judge every claim of the results' experiment."""
+    return [claim.judge(results) for claim in results.study.experiment.claims]

@@ -1,0 +1,207 @@
+"""Run the trials that are missing, in parallel, storing each as it finishes."""
+
+import contextlib
+import math
+import sys
+import time
+from collections.abc import Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from cplib import checks, datasets
+from cplib.errors import CplibError
+from cplib.results import provenance, workers
+from cplib.results.collection import Results
+from cplib.results.experiment import Study, Task
+from cplib.results.lookup import Lookup
+from cplib.results.store import RECORDED, Output, Store, Trial, digest
+
+_LONG_SECONDS = 3600
+
+
+def load(study: Study) -> Results:
+    """Return a study's finished trials, and train nothing."""
+    return Lookup().results(study)
+
+
+def run(
+    studies: Sequence[Study],
+    *,
+    fresh: bool = False,
+    jobs: int | None = None,
+    time_limit: float | None = None,
+    record: bool = False,
+    yes: bool = False,
+) -> list[Results]:
+    """Run whatever the studies still lack, and return their results.
+
+    Parameters
+    ----------
+    fresh
+        Train everything again, ignoring shipped and cached trials. If a fresh run is cut short,
+        the next one goes on from there.
+    jobs
+        Worker processes; by default one a core. It does not affect the results.
+    time_limit
+        Stop after this many seconds. The results may then be partial, and a later run resumes.
+    record
+        Write to the store that ships with the package. It needs a clone with no changed code.
+    yes
+        Do not ask before work estimated at over an hour.
+    """
+    jobs = workers.default_jobs() if jobs is None else checks.integer("jobs", jobs, least=1)
+    limit = math.inf if time_limit is None else checks.positive("time_limit", time_limit)
+    if record:
+        _check_recordable(studies, fresh)
+    lookup = Lookup(recorded=not fresh, cached=not record)
+    work = _Work(lookup, RECORDED if record else lookup.user, fresh)
+    if todo := [task for task in with_parents(studies) if not work.is_done(task)]:
+        seconds = [task.protocol.seconds() for task in todo]
+        duration = min(max(sum(seconds) / jobs, *seconds), limit)
+        if duration > _LONG_SECONDS and not yes:
+            _confirm(f"{len(todo)} trials will take about {duration / 3600:.1f} hours on this CPU.")
+        for name in {task.protocol.dataset() for task in todo} & set(datasets.DOWNLOADS):
+            datasets.fetch(str(name))
+        work.perform(todo, min(jobs, len(todo)), time.monotonic() + limit)
+    results = [work.results(study) for study in studies]
+    if fresh and not any(found.n_missing for found in results):
+        for task in with_parents(studies):
+            work.marker(task).unlink(missing_ok=True)
+    return results
+
+
+def with_parents(studies: Sequence[Study]) -> list[Task]:
+    """List the studies' tasks and what those build on, once each.
+
+    Every condition gets its first trial before any gets a second, so a partial run is balanced.
+    Within a round, parents and long trials go first, so that no core idles at the end.
+    """
+    asked = [task for study in studies for task in study.tasks]
+    parents = {task.parent.key: task.parent for task in asked if task.parent}
+    tasks = parents | {task.key: task for task in asked}
+    return sorted(
+        tasks.values(), key=lambda t: (t.key not in parents, t.seed, -t.protocol.seconds())
+    )
+
+
+def _check_recordable(studies: Sequence[Study], fresh: bool) -> None:
+    if fresh or any(study.scale != "reference" or study.seed or study.changes for study in studies):
+        raise CplibError("Only missing trials of the unchanged reference scale can be recorded.")
+    if (provenance.commit() or "-modified").endswith("-modified"):
+        raise CplibError("Recording needs a git clone of cplib whose code is all committed.")
+
+
+def _confirm(announcement: str) -> None:
+    answer = ""
+    if "ipykernel" in sys.modules or (sys.stdin and sys.stdin.isatty()):
+        with contextlib.suppress(EOFError, NotImplementedError):  # nobody is there to ask
+            answer = input(f"{announcement} Go ahead? [y/N] ")
+    if answer.strip().lower() not in ("y", "yes"):
+        raise CplibError(f"{announcement} To go ahead, add --yes (in Python, yes=True).")
+
+
+class _Work:
+    """One run's view of the stores, and its loop over the workers."""
+
+    def __init__(self, lookup: Lookup, store: Store, fresh: bool) -> None:
+        self._lookup, self._store, self._fresh = lookup, store, fresh
+        self._scratch = lookup.user.folder / "in-progress"
+
+    def marker(self, task: Task) -> Path:
+        """The file that says a fresh run, not yet complete, has already redone this task."""
+        return self._scratch / f"{task.key}.redone"
+
+    def is_done(self, task: Task) -> bool:
+        if self._fresh and not (
+            self.marker(task).exists() and (not task.parent or self.is_done(task.parent))
+        ):
+            return False
+        return self._lookup.find(task) is not None
+
+    def results(self, study: Study) -> Results:
+        if not self._fresh:
+            return self._lookup.results(study)
+        found = (self._lookup.find(task) for task in study.tasks if self.is_done(task))
+        return Results(study, [trial for trial in found if trial])
+
+    def perform(self, todo: list[Task], jobs: int, deadline: float) -> None:
+        waiting, done, commit = list(todo), 0.0, provenance.commit()
+        running: dict[Future[Any], tuple[Task, dict[str, str], Path]] = {}
+        log = self._scratch / "workers.log"
+        pool = workers.start(jobs, log)
+        bar = _progress_bar(sum(task.protocol.seconds() for task in todo))
+        try:
+            while (waiting or running) and time.monotonic() < deadline:
+                unfinished = {task.key for task in [*waiting, *(t for t, _, _ in running.values())]}
+                ready = [t for t in waiting if not (t.parent and t.parent.key in unfinished)]
+                for task in ready[: jobs - len(running)]:
+                    waiting.remove(task)
+                    inputs = self._lookup.made_from(task)
+                    stem = self._scratch / f"{task.key}-{digest(inputs)}"
+                    future = pool.submit(workers.perform, task, self._parent_output(task), stem)
+                    running[future] = task, inputs, stem
+                finished = wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done
+                # Store the successes before raising another trial's error.
+                for future in sorted(finished, key=lambda f: f.exception() is not None):
+                    task, inputs, stem = running.pop(future)
+                    self._finish(task, inputs, stem, commit, *future.result())
+                    done += task.protocol.seconds()
+                partly = (
+                    workers.progress(s) * t.protocol.seconds() for t, _, s in running.values()
+                )
+                count = len(todo) - len(waiting) - len(running)
+                bar.set_description_str(f"{count} of {len(todo)} trials", refresh=False)
+                bar.update(min(done + sum(partly), bar.total) - bar.n)
+        except BrokenExecutor as error:
+            raise CplibError(
+                f"A worker died, perhaps for lack of memory; {log} may say why. Finished trials "
+                "are stored. Run again to resume, with fewer --jobs."
+            ) from error
+        finally:
+            bar.close()
+            pool.shutdown(kill_workers=True)  # type: ignore[call-arg]
+
+    def _parent_output(self, task: Task) -> Output:
+        parent = task.parent and self._lookup.find(task.parent)
+        if parent and parent.failure:
+            raise CplibError(
+                f"{task.experiment.name} builds on {parent.experiment}, which failed: "
+                + parent.failure
+            )
+        return parent.output if parent else Output()
+
+    def _finish(
+        self,
+        task: Task,
+        inputs: dict[str, str],
+        stem: Path,
+        commit: str | None,
+        output: Output,
+        failure: str | None,
+        about: dict[str, Any],
+    ) -> None:
+        about |= {"commit": commit}
+        if dataset := task.protocol.dataset():
+            about |= {"data": dataset, "original_data": self._lookup.data_fingerprint(dataset)[1]}
+        name, protocol = task.experiment.name, vars(task.protocol)
+        self._store.write(
+            Trial(name, task.key, protocol, task.seed, inputs, about, failure, output)
+        )
+        if self._fresh:
+            self.marker(task).touch()
+        for suffix in (".npz", ".progress"):
+            stem.with_suffix(suffix).unlink(missing_ok=True)
+
+
+def _progress_bar(total: float) -> Any:
+    """Return a bar over estimated seconds of work. In a log file it prints once a minute."""
+    return tqdm(
+        total=total,
+        bar_format="{desc} {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left",
+        mininterval=0.5 if sys.stderr.isatty() or "ipykernel" in sys.modules else 60,
+        miniters=0,
+        smoothing=0,
+    )

@@ -1,0 +1,101 @@
+"""The processes that run trials."""
+
+import os
+import threading
+import time
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any
+
+import psutil
+from joblib import cpu_count
+from joblib.externals.loky import ProcessPoolExecutor
+from tqdm import tqdm
+
+from cplib.errors import Diverged
+from cplib.results import provenance
+from cplib.results.experiment import Job, Task
+from cplib.results.store import Output
+
+# One thread a worker is the quickest use of a CPU for networks this small. It also fixes the order
+# of sums, so rows do not depend on the number of cores or workers.
+ONE_THREAD = {
+    **dict.fromkeys(
+        (
+            "OMP_NUM_THREADS",
+            "OPENBLAS_NUM_THREADS",
+            "MKL_NUM_THREADS",
+            "TF_NUM_INTRAOP_THREADS",
+            "TF_NUM_INTEROP_THREADS",
+            "PJRT_NPROC",
+        ),
+        "1",
+    ),
+    "TF_ENABLE_ONEDNN_OPTS": "1",
+    "TF_CPP_MIN_LOG_LEVEL": "3",
+    # Workers that share a GPU take memory as they need it.
+    "TF_FORCE_GPU_ALLOW_GROWTH": "true",
+    "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
+}
+_BYTES_A_WORKER = 3 * 2**30
+
+
+def default_jobs() -> int:
+    """Return one worker a core, as far as memory allows."""
+    return max(1, min(int(cpu_count()), int(psutil.virtual_memory().total) // _BYTES_A_WORKER))
+
+
+def start(jobs: int, log: Path) -> Executor:
+    """Start workers that write their libraries' chatter to ``log``."""
+    log.parent.mkdir(parents=True, exist_ok=True)
+    pool: Executor = ProcessPoolExecutor(
+        jobs, env=ONE_THREAD, initializer=_prepare, initargs=(log, os.getpid())
+    )
+    return pool
+
+
+def _prepare(log: Path, owner: int) -> None:
+    with log.open("ab") as file:
+        os.dup2(file.fileno(), 2)
+    tqdm.set_lock(threading.RLock())  # its default lock leaks when a worker is stopped
+
+    def follow_owner() -> None:
+        # A killed run cannot stop its workers, so they watch for it themselves.
+        while psutil.pid_exists(owner) and os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    parent = os.getppid()
+    threading.Thread(target=follow_owner, daemon=True).start()
+
+
+def perform(task: Task, parent: Output, stem: Path) -> tuple[Output, str | None, dict[str, Any]]:
+    """Run one trial, and return its output, its failure if any, and its provenance.
+
+    Files named after ``stem`` hold its checkpoint, and its progress as a length in thousandths.
+    """
+
+    def report(share: float) -> None:
+        stem.with_suffix(".progress").write_bytes(bytes(int(1000 * share)))
+
+    started, cpu_started, failure = time.monotonic(), time.process_time(), None
+    checkpoint = stem.with_suffix(".npz")
+    resumed = checkpoint.exists()
+    try:
+        output = task.experiment.trial(task.protocol, Job(task.seed, parent, checkpoint, report))
+    except Diverged as error:
+        output, failure = Output(), str(error)
+    timing = {
+        "seconds": round(time.monotonic() - started, 1),
+        "cpu_seconds": round(time.process_time() - cpu_started, 1),
+        "resumed": resumed,
+    }
+    return output, failure, provenance.environment() | timing
+
+
+def progress(stem: Path) -> float:
+    """Return the share of a running trial's training that is done."""
+    try:
+        return stem.with_suffix(".progress").stat().st_size / 1000
+    except FileNotFoundError:
+        return 0.0
