@@ -1,0 +1,1 @@
+"""One module for each experiment: its settings, its trial and its claims."""
