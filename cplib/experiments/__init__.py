@@ -1,1 +1,56 @@
 """One module for each experiment: its settings, its trial and its claims."""
+
+from typing import Any
+
+from cplib import results
+from cplib.errors import CplibError
+from cplib.experiments import (
+    digit_autoencoder,
+    digit_boundary,
+    digit_categoricality,
+    digit_depth,
+    toy_1d,
+    toy_2d,
+)
+from cplib.experiments.morphing import Morpher
+
+__all__ = ["EXPERIMENTS", "Morpher", "get", "run"]
+
+EXPERIMENTS: dict[str, results.Experiment] = {
+    module.EXPERIMENT.name: module.EXPERIMENT
+    for module in (
+        toy_1d,
+        toy_2d,
+        digit_autoencoder,
+        digit_boundary,
+        digit_depth,
+        digit_categoricality,
+    )
+}
+
+
+def get(name: str) -> results.Experiment:
+    """Return an experiment by name."""
+    if name not in EXPERIMENTS:
+        raise CplibError(f"Unknown experiment {name!r}. Choose from: {', '.join(EXPERIMENTS)}.")
+    return EXPERIMENTS[name]
+
+
+def run(
+    name: str,
+    scale: str = "reference",
+    *,
+    seed: int = 0,
+    fresh: bool = False,
+    yes: bool = False,
+    **changes: Any,
+) -> results.Results:
+    """Return an experiment's results, after training whatever is neither shipped nor cached.
+
+    ``changes`` replace settings of the scale's protocol; None leaves one as it is. ``fresh`` and
+    ``yes`` are those of :func:`cplib.results.run`.
+
+    >>> run("toy_1d").table("steps").seed.nunique()
+    10
+    """
+    return results.run([get(name).study(scale, seed=seed, **changes)], fresh=fresh, yes=yes)[0]

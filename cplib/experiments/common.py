@@ -5,7 +5,7 @@ from typing import Any
 
 from cplib import checks
 from cplib.datasets.digits import SOURCES
-from cplib.results import Protocol
+from cplib.results import Claim, Protocol, Rule
 
 PAPER = "Bonnasse-Gahot & Nadal (2022)"
 
@@ -31,6 +31,11 @@ class DigitTraining(Protocol):
         checks.one_of("digits", self.digits, SOURCES)
         checks.positive("learning_rate", self.learning_rate)
 
+    @property
+    def n_examples(self) -> int:
+        """The test images of each digit that the autoencoder keeps codes for."""
+        return 20 if self.digits == "tiny" else 100
+
     def dataset(self) -> str:
         return self.digits
 
@@ -41,3 +46,17 @@ class DigitTraining(Protocol):
     def options(self) -> dict[str, Any]:
         """Return the trainer's arguments."""
         return {name: getattr(self, name) for name in ("epochs", "batch_size", "learning_rate")}
+
+
+def accuracy_claim(id: str, section: str, figure: str, published: float) -> Claim:
+    """Check that a classifier learned as well as the authors' did, to 50 digits in 10,000."""
+    return Claim(
+        id,
+        section,
+        figure,
+        "Accuracy on the test digits",
+        published,
+        PRINTED,
+        Rule.within(0.005, of=published),
+        lambda results: results.over_networks("summary", lambda rows: rows.accuracy.item()),
+    )

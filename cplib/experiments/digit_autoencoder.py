@@ -69,7 +69,7 @@ def trial(settings: Settings, job: Job) -> Output:
         **settings.options(),
         **job.training,
     )
-    n_examples = min(100, np.bincount(y_test).min())
+    n_examples = min(settings.n_examples, np.bincount(y_test).min())
     examples = np.concatenate([np.flatnonzero(y_test == d)[:n_examples] for d in range(10)])
     codes = networks.activations(model, x_test[examples], "encoder")["encoder"]
     arrays = {f"weight_{i}": weight for i, weight in enumerate(model.get_weights())}

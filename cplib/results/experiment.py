@@ -23,6 +23,7 @@ class Protocol:
     """Every setting that decides a trial's result, apart from its seed.
 
     Subclasses add fields that are numbers, strings or booleans, and check them in ``check``.
+    An integer must be at least 1, unless its field's metadata gives another ``least``.
     """
 
     def __post_init__(self) -> None:
@@ -30,7 +31,7 @@ class Protocol:
         for field in dataclasses.fields(self):
             value = getattr(self, field.name)
             if field.type is int:
-                value = checks.integer(field.name, value, least=1)
+                value = checks.integer(field.name, value, least=field.metadata.get("least", 1))
             elif field.type is float:
                 value = checks.number(field.name, value)
             elif not isinstance(value, wanted := bool if field.type is bool else str):

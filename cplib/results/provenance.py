@@ -20,6 +20,7 @@ _TRIAL_CODE = (
     "networks/*.py",
     "stimuli/*.py",
     "experiments/common.py",
+    "experiments/morphing.py",
     "seeds.py",
 )
 
