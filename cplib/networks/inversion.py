@@ -16,7 +16,7 @@ from cplib.networks.inspection import as_input, only_input
 from cplib.networks.readout import Probe, truncated
 
 MAX_DIMENSIONS = 16
-_BLOCK = 1024  # inversions in one call: small enough to stay in the processor's cache
+_BLOCK, _SMALL_BLOCK = 4096, 512  # inversions in one call; each size is compiled once
 _NUMBERS_AT_ONCE = 2**23
 _MAX_STEPS = 60
 _TOLERANCE = 1e-3  # as a share of `reach`: a Newton step this short leaves an error of its square
@@ -62,9 +62,12 @@ class _Inverter:
         return errors, gradient, ops.stack([row[0][0] for row in rows], axis=1)
 
     def _evaluate(self, x: Floats, targets: Floats, which: NDArray[np.intp]) -> list[Floats]:
-        blocks = []
-        for start in range(0, len(x), _BLOCK):
-            rows = np.minimum(np.arange(start, start + _BLOCK), len(x) - 1)  # one shape to compile
+        blocks, size = (
+            [],
+            _BLOCK if len(targets) > _BLOCK and len(x) > _SMALL_BLOCK else _SMALL_BLOCK,
+        )
+        for start in range(0, len(x), size):
+            rows = np.minimum(np.arange(start, start + size), len(x) - 1)
             blocks.append(self._derivatives(x[rows], targets[which[rows]]))
         return [np.concatenate(parts)[: len(x)] for parts in zip(*blocks, strict=True)]
 
