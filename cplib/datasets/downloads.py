@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pooch
 
-from cplib.errors import CplibError, DataUnavailable
+from cplib.errors import DataUnavailable, check_known
 from cplib.files import data_folder
 
 
@@ -41,8 +41,7 @@ def fetch(name: str) -> Path:
     A download must match its checksum. A file that is already there is the user's, and is never
     replaced; its reader checks its contents.
     """
-    if name not in DOWNLOADS:
-        raise CplibError(f"Unknown data set {name!r}. Choose from: {', '.join(DOWNLOADS)}.")
+    check_known("data set", [name], DOWNLOADS)
     source = DOWNLOADS[name]
     path = data_folder() / source.file
     if not path.exists():

@@ -3,7 +3,7 @@
 from typing import Any
 
 from cplib import results
-from cplib.errors import CplibError
+from cplib.errors import CplibError, check_known
 from cplib.experiments import (
     digit_autoencoder,
     digit_boundary,
@@ -31,8 +31,7 @@ EXPERIMENTS: dict[str, results.Experiment] = {
 
 def get(name: str) -> results.Experiment:
     """Return an experiment by name."""
-    if name not in EXPERIMENTS:
-        raise CplibError(f"Unknown experiment {name!r}. Choose from: {', '.join(EXPERIMENTS)}.")
+    check_known("experiment", [name], EXPERIMENTS)
     return EXPERIMENTS[name]
 
 

@@ -10,7 +10,7 @@ from cplib.results import Claim, Protocol, Rule
 PAPER = "Bonnasse-Gahot & Nadal (2022)"
 
 # Where a published value comes from.
-TEXT = "the paper's text"
+TEXT = "stated in the paper's text"
 PRINTED = "printed in the authors' notebook"
 READ = "read off the authors' figure by a model"
 QUALITATIVE = "stated without a number"

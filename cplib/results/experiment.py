@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cplib import checks
-from cplib.errors import CplibError
+from cplib.errors import CplibError, check_known
 from cplib.results.store import Output, digest
 
 if TYPE_CHECKING:
@@ -94,12 +94,8 @@ class Experiment:
         ``networks`` sets the number of trials in each condition. Trial ``i`` has the seed
         ``1000 * seed + i``, so that two seeds share no network.
         """
-        if scale not in SCALES:
-            raise CplibError(f"Unknown scale {scale!r}. Choose from: {', '.join(SCALES)}.")
-        if unknown := sorted(set(changes) - set(self.settings)):
-            raise CplibError(
-                f"{self.name} has no setting {unknown[0]!r}. It has: {', '.join(self.settings)}."
-            )
+        check_known("scale", [scale], SCALES)
+        check_known("setting", changes, self.settings)
         changes = {name: value for name, value in changes.items() if value is not None}
         fields = {name: value for name, value in changes.items() if name != "networks"}
         try:

@@ -5,6 +5,7 @@ import platform
 import subprocess
 import sys
 from datetime import UTC, datetime
+from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,8 @@ _TRIAL_CODE = (
 def source_fingerprint(*patterns: str) -> str:
     """Return a hash of the package's files that match the patterns."""
     paths = sorted(path for pattern in patterns for path in PACKAGE.glob(pattern))
-    return digest([path.read_text("utf-8") for path in paths])
+    # Git may check the same code out with either line ending.
+    return digest([sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest() for path in paths])
 
 
 def code_fingerprint(experiment: Experiment) -> str:

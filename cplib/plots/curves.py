@@ -1,0 +1,82 @@
+"""Lines: distances, posteriors and layer profiles."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from cplib.measures import mean_interval
+from cplib.plots.style import BLUE, GREY, RED
+
+
+def _band(values: pd.Series) -> tuple[float, float]:
+    found = mean_interval(values)
+    return (
+        (math.nan, math.nan) if found.low is None or found.high is None else (found.low, found.high)
+    )
+
+
+def curves(table: pd.DataFrame, x: str, y: str, *, ax: Axes | None = None, **options: Any) -> Axes:
+    """Draw the mean of ``y`` against ``x``, in a band that is its 95% t interval.
+
+    Rows that share an ``x`` must be independent, such as one for each network. A single row gets
+    no band. The options are those of ``seaborn.lineplot``.
+    """
+    ax = ax or plt.gca()
+    options = {"color": GREY, "err_kws": {"linewidth": 0}, **options}
+    sns.lineplot(table, x=x, y=y, errorbar=_band, ax=ax, **options)
+    return ax
+
+
+def identification(
+    table: pd.DataFrame,
+    x: str,
+    *,
+    columns: tuple[str, str] = ("p_left", "p_right"),
+    names: Sequence[object] = ("first category", "second category"),
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the probabilities of two categories along a continuum, dashed blue and dotted red."""
+    ax = ax or plt.gca()
+    for column, name, colour, dashes in zip(columns, names, (BLUE, RED), ("--", ":"), strict=True):
+        curves(
+            table, x, column, color=colour, linestyle=dashes, label=str(name), legend=False, ax=ax
+        )
+    ax.set(ylim=(-0.05, 1.05), yticks=[0, 0.5, 1], ylabel="probability")
+    return ax
+
+
+def published(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    color: Any = GREY,
+    label: str | None = "published",
+    ax: Axes | None = None,
+) -> Axes:
+    """Mark published values, always as open diamonds."""
+    ax = ax or plt.gca()
+    ax.plot(x, y, "D", color=color, markerfacecolor="white", markersize=5, label=label, zorder=3)
+    return ax
+
+
+def layer_profile(
+    table: pd.DataFrame, *, y: str = "categoricality", ax: Axes | None = None, **options: Any
+) -> Axes:
+    """Draw a measure against ``layer``, as from :func:`cplib.layer_categoricality`.
+
+    With several rows a layer, the band is over those rows. With one, it is the categoricality's
+    own interval, ``low`` to ``high``.
+    """
+    ax = curves(table, "layer", y, ax=ax, **{"marker": "o", "markersize": 5, **options})
+    if y == "categoricality" and "low" in table and table.layer.is_unique:
+        colour = options.get("color", GREY)
+        ax.fill_between(table.layer, table.low, table.high, color=colour, alpha=0.2, linewidth=0)
+    ax.set_xticks(ax.get_xticks(), [t.get_text().replace("_", " ") for t in ax.get_xticklabels()])
+    ax.grid(axis="y", linestyle=":")
+    return ax

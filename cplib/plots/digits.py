@@ -1,0 +1,68 @@
+"""Pictures of digits, and of where a layer puts them."""
+
+from collections.abc import Sequence
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.offsetbox import AnnotationBbox, OffsetImage
+from numpy.typing import ArrayLike
+
+from cplib.plots.style import BLUE, GREY, RED
+
+
+def digit_rows(images: ArrayLike, *, names: Sequence[str] = (), ax: Axes | None = None) -> Axes:
+    """Draw digits side by side, black on white: one continuum, or a stack of them as rows.
+
+    Frame ``i`` is centred on ``x = i``, so the axes can share their x with a curve.
+    """
+    ax = ax or plt.gca()
+    pixels = np.asarray(images)
+    pixels = pixels[..., 0] if pixels.shape[-1] == 1 else pixels
+    rows = pixels[None] if pixels.ndim == 3 else pixels
+    ax.imshow(
+        np.vstack([np.hstack(list(row)) for row in rows]),
+        cmap="gray_r",
+        vmin=0,
+        vmax=255 if rows.dtype == np.uint8 else 1,
+        extent=(-0.5, rows.shape[1] - 0.5, len(rows) - 0.5, -0.5),
+    )
+    ax.set_yticks(range(len(names)), names)
+    ax.set_xticks(range(rows.shape[1]))
+    ax.set_xlabel("frame")
+    ax.tick_params(length=0)
+    ax.set_frame_on(False)
+    return ax
+
+
+def digit_cloud(
+    points: ArrayLike,
+    digits: ArrayLike,
+    path: ArrayLike,
+    *,
+    ends: Sequence[int],
+    ax: Axes | None = None,
+) -> Axes:
+    """Scatter digits in a plane, with the two ``ends`` in colour and a continuum's path in black."""
+    ax = ax or plt.gca()
+    xy, labels = np.asarray(points), np.asarray(digits)
+    ax.scatter(*xy[~np.isin(labels, ends)].T, s=3, color="0.85", linewidths=0)
+    for digit, colour, marker in zip(ends, (BLUE, RED), "v^", strict=True):
+        chosen = xy[labels == digit].T
+        ax.scatter(*chosen, s=9, color=colour, marker=marker, linewidths=0, alpha=0.7, label=digit)
+    ax.plot(*np.asarray(path).T, ".-", color=GREY, linewidth=1, markersize=4)
+    ax.set(xticks=[], yticks=[], xlabel="PC 1", ylabel="PC 2")
+    return ax
+
+
+def thumbnails(images: ArrayLike, points: ArrayLike, *, ax: Axes | None = None) -> Axes:
+    """Put each image at its point, and zoom in on them."""
+    ax = ax or plt.gca()
+    xy = np.asarray(points)
+    for image, point in zip(np.asarray(images), xy, strict=True):
+        picture = OffsetImage(image, zoom=0.4, cmap="gray_r")
+        ax.add_artist(AnnotationBbox(picture, point, pad=0, bboxprops={"linewidth": 0.4}))
+    margin = 0.12 * np.ptp(xy, axis=0) + 1e-6
+    low, high = xy.min(axis=0) - margin, xy.max(axis=0) + margin
+    ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+    return ax

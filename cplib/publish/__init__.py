@@ -1,0 +1,1 @@
+"""From text notebooks to the HTML book: jupytext, then papermill, then jupyter-book."""

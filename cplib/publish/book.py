@@ -1,0 +1,142 @@
+"""A book's sources: its contents, and what each chapter takes and runs."""
+
+import ast
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import jupytext
+import yaml
+from nbformat import NotebookNode
+
+from cplib import experiments
+from cplib.errors import CplibError, check_known
+from cplib.results import Study
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """A page that runs: a text notebook in jupytext's percent format."""
+
+    name: str
+    path: Path
+
+    def read(self) -> NotebookNode:
+        """Return the chapter as a new notebook."""
+        notebook: NotebookNode = jupytext.reads(self.path.read_text("utf-8-sig"), "py:percent")
+        return notebook
+
+    @cached_property
+    def parameters(self) -> dict[str, Any]:
+        """The literals in the chapter's one cell tagged ``parameters``."""
+        cells = [c for c in self.read().cells if "parameters" in c.metadata.get("tags", [])]
+        if len(cells) != 1:
+            raise CplibError(
+                f"{self.name} needs one cell tagged 'parameters'; it has {len(cells)}."
+            )
+        values = {}
+        try:
+            for line in ast.parse(cells[0].source).body:
+                match line:
+                    case ast.Assign([ast.Name(name)], value):
+                        values[name] = ast.literal_eval(value)
+                    case _:
+                        raise ValueError(ast.unparse(line))
+        except (SyntaxError, ValueError) as error:
+            raise CplibError(
+                f"The parameters cell of {self.name} may hold only lines like `name = literal`."
+            ) from error
+        return values
+
+    def studies(self, overrides: Mapping[str, Any]) -> list[Study]:
+        """Return what the chapter's ``experiments.run`` calls will ask for.
+
+        The build trains these first, under one progress bar. A call whose arguments are anything
+        but literals and parameters is left for the chapter to train when it gets there.
+        """
+        known = self.parameters | dict(overrides)
+
+        def value(node: ast.expr) -> Any:
+            return known[node.id] if isinstance(node, ast.Name) else ast.literal_eval(node)
+
+        studies = []
+        for call in self._calls("experiments.run"):
+            try:
+                given = dict(zip(("name", "scale"), map(value, call.args), strict=False))
+                given |= {str(keyword.arg): value(keyword.value) for keyword in call.keywords}
+                name = given.pop("name")
+            except (KeyError, ValueError):
+                continue
+            given.pop("yes", None)
+            if not given.pop("fresh", False):
+                studies.append(experiments.get(name).study(**given))
+        return studies
+
+    def _calls(self, function: str) -> Iterator[ast.Call]:
+        for cell in self.read().cells:
+            try:
+                nodes = ast.walk(ast.parse(cell.source if cell.cell_type == "code" else ""))
+            except SyntaxError:  # IPython's own syntax, or a mistake that running it will report
+                continue
+            yield from (
+                n for n in nodes if isinstance(n, ast.Call) and ast.unparse(n.func) == function
+            )
+
+
+class Book:
+    """A folder with ``_config.yml``, ``_toc.yml`` and the pages in ``book/``."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.absolute()
+        self.source, self.output = self.root / "book", self.root / "_build"
+        self.config, self.toc = self._read("_config.yml"), self._read("_toc.yml")
+        self.pages = [name.removesuffix(".py").removesuffix(".md") for name in _files(self.toc)]
+        self.chapters = {
+            name: Chapter(name, path)
+            for name in self.pages
+            if (path := self.source / f"{name}.py").exists()
+        }
+        for name in self.pages:
+            if name not in self.chapters and not (self.source / f"{name}.md").exists():
+                raise CplibError(
+                    f"_toc.yml lists {name!r}, but book/ has no {name}.py or {name}.md."
+                )
+
+    def _read(self, name: str) -> dict[str, Any]:
+        try:
+            with (self.root / name).open("rb") as file:
+                return dict(yaml.safe_load(file))
+        except FileNotFoundError as error:
+            raise CplibError(f"No {name} in {self.root}. Run this in the book's folder.") from error
+        except (yaml.YAMLError, TypeError, ValueError) as error:
+            raise CplibError(f"{name} is not a YAML mapping: {error}") from error
+
+    def chapter(self, name: str) -> Chapter:
+        """Find a chapter by its name or its path."""
+        short = Path(name).as_posix().removeprefix("book/").removesuffix(".py")
+        check_known("chapter", [short], self.chapters)
+        return self.chapters[short]
+
+    def other_files(self) -> list[Path]:
+        """List what ``book/`` holds beside the chapters: text pages, styles, data and modules."""
+        chapters = {chapter.path for chapter in self.chapters.values()}
+        return [
+            path
+            for path in sorted(self.source.rglob("*"))
+            if path.is_file()
+            and path not in chapters
+            and path.suffix not in (".ipynb", ".pyc")
+            and not any(part.startswith(".") for part in path.relative_to(self.source).parts)
+        ]
+
+
+def _files(entry: Any) -> Iterator[str]:
+    """Yield the pages of a table of contents, in order."""
+    if isinstance(entry, dict):
+        yield from (str(entry[key]) for key in ("root", "file") if key in entry)
+        entry = list(entry.values())
+    if isinstance(entry, list):
+        for part in entry:
+            yield from _files(part)

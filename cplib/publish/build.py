@@ -1,0 +1,124 @@
+"""`cplib build`: check the request, train what is missing, run the chapters, render the book."""
+
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cplib import datasets, results
+from cplib.errors import CplibError, check_known
+from cplib.publish import execute, render, wording
+from cplib.publish.book import Book, Chapter
+from cplib.results import workers
+from cplib.results.lookup import Lookup
+from cplib.results.runner import with_parents
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """How one chapter will run."""
+
+    chapter: Chapter
+    overrides: dict[str, Any]
+    studies: list[results.Study]
+    fresh: bool
+    notice: str
+    fell_back: bool = False
+
+
+def build(
+    root: Path,
+    chapters: Sequence[str] = (),
+    *,
+    parameters: Mapping[str, Any] | None = None,
+    fresh: bool = False,
+    offline: bool = False,
+    jobs: int | None = None,
+    yes: bool = False,
+) -> Path:
+    """Build the book in ``root``, and return its front page.
+
+    With ``chapters``, only those run. The others keep their last run, or are left out if they
+    have none. Each of ``parameters``, ``scale`` included, goes to the chapters that take it.
+    """
+    render.check_jupyter_book()
+    book, parameters = Book(root), dict(parameters or {})
+    chosen = list(dict.fromkeys(map(book.chapter, chapters))) or list(book.chapters.values())
+    known = sorted({name for chapter in chosen for name in chapter.parameters})
+    check_known("parameter", parameters, known)
+    check_known("scale", [parameters.get("scale", "reference")], results.SCALES)
+    plans = [_plan(chapter, parameters, fresh, offline) for chapter in chosen]
+
+    for again in (True, False):
+        studies = [study for plan in plans if plan.fresh == again for study in plan.studies]
+        results.run(studies, fresh=again, jobs=jobs, yes=yes)
+    pool = ThreadPoolExecutor(jobs or workers.default_jobs())
+    try:
+        list(pool.map(lambda plan: _carry_out(book, plan), plans))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+    notebooks = {name: run for name in book.chapters if (run := execute.last_run(book, name))}
+    if absent := [name for name in book.chapters if name not in notebooks]:
+        _say(f"Left out, as they have never run: {', '.join(absent)}")
+    return render.render(book, notebooks)
+
+
+def _plan(chapter: Chapter, parameters: dict[str, Any], fresh: bool, offline: bool) -> _Plan:
+    overrides = {
+        name: value
+        for name, value in parameters.items()
+        if name in chapter.parameters and repr(value) != repr(chapter.parameters[name])
+    }
+    studies = chapter.studies(overrides)
+    if offline and (absent := _absent_data(studies, fresh)):
+        overrides = {} if chapter.parameters.get("scale") == "reference" else {"scale": "reference"}
+        studies = chapter.studies(overrides)
+        if _absent_data(studies, fresh=False):
+            raise CplibError(f"{chapter.name} needs {absent} even at the reference scale.")
+        notice = f"Built offline without {absent}, so this falls back to the reference results."
+        return _Plan(chapter, overrides, studies, fresh=False, notice=notice, fell_back=True)
+    departures = {
+        name: value
+        for study in studies
+        for name, value in {"scale": study.scale, "seed": study.seed, **study.changes}.items()
+        if (name, value) not in (("scale", "reference"), ("seed", 0))
+    }
+    notice = ""
+    if departures or (fresh and studies):
+        settings = ", ".join(f"{name} = {value}" for name, value in departures.items())
+        notice = (
+            f"These results were trained anew ({wording.escape(settings or 'reference scale')}). "
+            "Figures, numbers and verdicts follow them. The discussion was written about the "
+            "results that ship with the book."
+        )
+    return _Plan(chapter, overrides, studies, fresh, notice)
+
+
+def _absent_data(studies: list[results.Study], fresh: bool) -> str:
+    """Name the data sets that the missing trials would have to download."""
+    lookup = Lookup()
+    needed = {t.protocol.dataset() for t in with_parents(studies) if fresh or not lookup.find(t)}
+    return ", ".join(sorted(name for name in needed if name and not datasets.is_present(name)))
+
+
+def _carry_out(book: Book, plan: _Plan) -> None:
+    found = [Lookup(recorded=not plan.fresh).results(study) for study in plan.studies]
+    inputs = execute.fingerprint(book, plan.chapter, plan.overrides, found)
+    about, name = {"inputs": inputs, "notice": plan.notice}, plan.chapter.name
+    last = execute.last_run(book, name)
+    if last and last.metadata.get("cplib") == about and not plan.fresh:
+        outcome = "unchanged"
+    else:
+        started = time.monotonic()
+        execute.execute(book, plan.chapter, plan.overrides, about, fresh=plan.fresh)
+        outcome = f"ran in {time.monotonic() - started:.0f} s"
+    fallback = [plan.notice] if plan.fell_back else []
+    _say("; ".join([f"{name}: {outcome}", *map(wording.status, found), *fallback]))
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)

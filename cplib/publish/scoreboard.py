@@ -1,0 +1,31 @@
+"""The scoreboard, gathered from the chapters as they ran, so that the two always agree."""
+
+from nbformat import NotebookNode
+
+from cplib.publish import wording
+from cplib.results import Finding
+
+
+def findings_of(notebook: NotebookNode) -> list[Finding]:
+    """Return the findings that a chapter showed with ``page.claims``."""
+    return [
+        Finding(**fields)
+        for cell in notebook.cells
+        for output in cell.get("outputs", [])
+        for fields in output.get("metadata", {}).get("cplib", {}).get("findings", [])
+    ]
+
+
+def fragments(notebooks: dict[str, NotebookNode]) -> dict[str, str]:
+    """Return the Markdown files that text pages include: the tables, and the tally alone."""
+    sections, everything = [], []
+    for name, notebook in notebooks.items():
+        if found := findings_of(notebook):
+            everything += found
+            sections += [
+                f"## {wording.escape(found[0].paper)}, section {found[0].section}",
+                f"From [](/{name}.ipynb). {notebook.metadata.cplib.notice}",
+                wording.claims_table(found),
+                wording.sources(found),
+            ]
+    return {"scoreboard.md": "\n\n".join(sections), "tally.md": f"**{wording.tally(everything)}.**"}

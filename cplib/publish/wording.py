@@ -1,0 +1,95 @@
+"""Results and findings as text, the same on pages, on the scoreboard and in the terminal."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from cplib.results import Finding, Results
+from cplib.results.claims import VERDICTS
+
+
+def number(value: float | None) -> str:
+    """Write three significant digits, or four where the fourth matters, as in an accuracy."""
+    if value is None:
+        return "n/a"
+    if value == 0 or not math.isfinite(value):
+        return f"{value:g}"
+    decimals = 4 if 0.98 <= value < 1 else max(2 - math.floor(math.log10(abs(value))), 0)
+    return f"{value:,.{min(decimals, 8)}f}"
+
+
+def published(finding: Finding) -> str:
+    """Write the published value with the digits that it came with."""
+    return "n/a" if finding.published is None else f"{finding.published:,g}"
+
+
+def interval(finding: Finding) -> str:
+    """Write the interval, or nothing if there is none."""
+    return "" if finding.low is None else f"{number(finding.low)} to {number(finding.high)}"
+
+
+def count(n: int, noun: str) -> str:
+    """Write a count with its noun."""
+    return f"{n} {noun}{'' if n == 1 else 's'}"
+
+
+def tally(findings: Sequence[Finding]) -> str:
+    """Count the verdicts."""
+    counts = Counter(finding.verdict for finding in findings)
+    parts = [f"{counts[verdict]} {verdict}" for verdict in VERDICTS]
+    if counts[None]:
+        parts = [*(parts if counts[None] < len(findings) else []), f"{counts[None]} not judged"]
+    return f"{count(len(findings), 'claim')}: {', '.join(parts)}"
+
+
+def status(results: Results) -> str:
+    """Say how many trials there are, where from, and whether any failed or are missing."""
+    text = f"{len(results.finished)} of {count(len(results.study.tasks), 'trial')}"
+    text += f" at scale {results.study.scale}"
+    if results.n_recorded:
+        text += f", {results.n_recorded} shipped with cplib"
+    if results.failed:
+        text += f"; {len(results.failed)} failed and left out"
+    return text + ("; the results are partial" if results.n_missing else "")
+
+
+def escape(text: object) -> str:
+    """Keep text from being read as Markdown or HTML."""
+    return re.sub(r"([\\`*_{}\[\]<>|$&#])", r"\\\1", " ".join(str(text).split()))
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Lay out cells that are already Markdown."""
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def claims_table(findings: Sequence[Finding]) -> str:
+    """Tabulate findings in Markdown."""
+
+    def row(finding: Finding) -> list[str]:
+        verdict = finding.verdict or "not judged"
+        return [
+            escape(finding.figure),
+            f"{escape(finding.statement)}<br><small>Rule: {escape(finding.rule)}</small>",
+            published(finding),
+            f"{number(finding.ours)}<br><small>{interval(finding)}<br>{escape(finding.basis)}</small>",
+            f'<span class="verdict {verdict.replace(" ", "-")}">{verdict}</span>',
+        ]
+
+    header = ["Fig.", "Claim", "Published", "Ours, 95% interval", "Verdict"]
+    return markdown_table(header, map(row, findings))
+
+
+def sources(findings: Sequence[Finding]) -> str:
+    """Say where the published values come from."""
+    by_source: dict[str, list[str]] = {}
+    for finding in findings:
+        if finding.published is not None:
+            by_source.setdefault(finding.source, []).append(published(finding))
+    ordered = sorted(by_source, key=lambda source: len(by_source[source]))
+    if not ordered:
+        return ""
+    parts = [f"{', '.join(dict.fromkeys(by_source[source]))}: {source}" for source in ordered[:-1]]
+    parts.append(f"{'the others: ' if parts else ''}{ordered[-1]}")
+    return f"<small>Source of the published values: {escape('; '.join(parts))}.</small>"
