@@ -3,7 +3,7 @@
 from typing import Any
 
 from cplib import results
-from cplib.errors import CplibError, check_known
+from cplib.errors import check_known
 from cplib.experiments import (
     digit_autoencoder,
     digit_boundary,

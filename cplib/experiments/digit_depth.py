@@ -1,4 +1,4 @@
-"""Figs. 5 and B.1: neural distance by depth, averaged over many continua aligned on the boundary."""
+"""Figs. 5 and B.1: neural distance by depth, over many continua aligned on the boundary."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -83,8 +83,8 @@ def trial(settings: Settings, job: Job) -> Output:
 
     pairs, distances, labelling = [], [], []  # summed over each pair of digits' kept continua
     for left, right in combinations(range(10), 2):
-        ends = morpher.codes[[left, right], : settings.per_pair]
-        images = morpher.decode(np.concatenate(interpolate(*ends, FRAMES).swapaxes(0, 1)))
+        start, end = morpher.codes[[left, right], : settings.per_pair]
+        images = morpher.decode(np.concatenate(interpolate(start, end, FRAMES).swapaxes(0, 1)))
         *trained, logits = read(images).values()
         p = softmax(logits.astype(np.float64), axis=1)[:, [left, right]].T.reshape(2, -1, FRAMES)
         kept = clean_continua(*p, threshold=settings.threshold, margin=MARGIN)
@@ -105,8 +105,7 @@ def trial(settings: Settings, job: Job) -> Output:
     n_kept = tables["pairs"].kept.sum()
     tables["curves"] = _mean_curves(distances, n_kept, CURVES, "distance")
     tables["labelling"] = _mean_curves(labelling, n_kept, ("left", "right"), "posterior")
-    arrays = {"sums": np.array(distances, np.float32), "examples": as_bytes(examples)}
-    return Output(tables, arrays)
+    return Output(tables, {"sums": np.array(distances, np.float32), "examples": as_bytes(examples)})
 
 
 def _summed(curves: NDArray[Any], boundaries: NDArray[Any], after: int) -> NDArray[Any]:

@@ -50,7 +50,7 @@ class Settings(Protocol):
 
 
 def spreads(virtual: NDArray[Any]) -> pd.DataFrame:
-    """Give two standard deviations of each probe's virtual inputs, along and across the boundary."""
+    """Give 2 SD of each probe's virtual inputs, along and across the boundary."""
     x1, x2 = np.moveaxis(virtual.astype(np.float64), -1, 0)
     along, across = (2 * np.std(d / np.sqrt(2), axis=1, ddof=1) for d in (x1 - x2, x1 + x2))
     return pd.DataFrame({"x1": PROBES[:, 0], "x2": PROBES[:, 1], "along": along, "across": across})
@@ -81,10 +81,11 @@ def trial(settings: Settings, job: Job) -> Output:
         epochs=settings.epochs,
         batch_size=32,
         after_epoch=keep,
-        **job.training | {"checkpoint": None},
+        seed=job.seed,
+        progress=job.progress,
     )
     tables, summary = [], []
-    arrays = {"x": x.astype(np.float16), "y": y.astype(np.uint8)}
+    arrays: dict[str, NDArray[Any]] = {"x": x.astype(np.float16), "y": y.astype(np.uint8)}
     for epoch, stage in stages.items():
         model.set_weights(snapshots[epoch])
         virtual = networks.virtual_inputs(model, PROBES, "noise_1", n_samples=settings.n_samples)

@@ -1,10 +1,10 @@
 """Arrays in, numbers out. NumPy and SciPy only."""
 
-from cplib.measures.categoricality import categoricality, shuffled_categoricality
 from cplib.measures.clustering import clustering_index
 from cplib.measures.continua import align, boundary_frame, clean_continua, crossings
 from cplib.measures.distance import neural_distance
 from cplib.measures.intervals import Estimate, mean_interval
+from cplib.measures.separation import categoricality, shuffled_categoricality
 
 __all__ = [
     "Estimate",

@@ -33,7 +33,7 @@ def device() -> str:
     return "cpu"
 
 
-def with_gradient(function: Callable[..., Any]) -> Callable[..., Any]:
+def with_gradient(function: Callable[..., Any]) -> Any:
     """Turn ``f(weights, ...) -> (loss, extra)`` into one giving ``(gradients, extra)``."""
     if name() == "jax":
         import jax
@@ -50,7 +50,7 @@ def with_gradient(function: Callable[..., Any]) -> Callable[..., Any]:
     return gradient
 
 
-def compiled(function: Callable[..., Any], *, xla: bool = True) -> Callable[..., Any]:
+def compiled(function: Callable[..., Any], *, xla: bool = True) -> Any:
     """Compile a function of tensors. ``xla=False`` keeps TensorFlow's own kernels."""
     if name() == "jax":
         import jax

@@ -153,7 +153,7 @@ def _step_sizes(rate: float, schedule: str, epochs: int, steps: int) -> NDArray[
     return np.asarray(sizes, np.float32).reshape(epochs, steps)
 
 
-def _compile_steps(model: keras.Model, loss_function: Loss) -> Callable[..., tuple[_State, Tensor]]:
+def _compile_steps(model: keras.Model, loss_function: Loss) -> Any:
     """Compile the loop that makes one update for each row of item numbers in ``batches``."""
 
     def objective(weights: list[Tensor], others: list[Tensor], x: Tensor, y: Tensor) -> Any:

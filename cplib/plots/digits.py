@@ -43,13 +43,23 @@ def digit_cloud(
     ends: Sequence[int],
     ax: Axes | None = None,
 ) -> Axes:
-    """Scatter digits in a plane, with the two ``ends`` in colour and a continuum's path in black."""
+    """Scatter digits in a plane, the two ``ends`` in colour, with a continuum's path in black."""
     ax = ax or plt.gca()
     xy, labels = np.asarray(points), np.asarray(digits)
-    ax.scatter(*xy[~np.isin(labels, ends)].T, s=3, color="0.85", linewidths=0)
+    others = xy[~np.isin(labels, ends)].T
+    ax.scatter(others[0], others[1], s=3, color="0.85", linewidths=0)
     for digit, colour, marker in zip(ends, (BLUE, RED), "v^", strict=True):
         chosen = xy[labels == digit].T
-        ax.scatter(*chosen, s=9, color=colour, marker=marker, linewidths=0, alpha=0.7, label=digit)
+        ax.scatter(
+            chosen[0],
+            chosen[1],
+            s=9,
+            color=colour,
+            marker=marker,
+            linewidths=0,
+            alpha=0.7,
+            label=digit,
+        )
     ax.plot(*np.asarray(path).T, ".-", color=GREY, linewidth=1, markersize=4)
     ax.set(xticks=[], yticks=[], xlabel="PC 1", ylabel="PC 2")
     return ax

@@ -39,15 +39,17 @@ def virtual_input_plane(
     )
     for label, (colour, marker) in enumerate(zip((BLUE, RED), "v^", strict=True)):
         points = np.asarray(x)[np.asarray(labels) == label]
-        ax.scatter(*points.T, s=8, color=colour, marker=marker, alpha=0.4, linewidths=0)
+        ax.scatter(
+            points[:, 0], points[:, 1], s=8, color=colour, marker=marker, alpha=0.4, linewidths=0
+        )
     for cloud in np.asarray(virtual, np.float64):
         variances, axes = np.linalg.eigh(np.cov(cloud.T))
         width, height = 4 * np.sqrt(np.maximum(variances, 0))
         angle = np.degrees(np.arctan2(axes[1, 0], axes[0, 0]))
         centre = tuple(cloud.mean(axis=0))
-        ax.scatter(*cloud.T, s=1.2, color="0.4", alpha=0.5, linewidths=0)
+        ax.scatter(cloud[:, 0], cloud[:, 1], s=1.2, color="0.4", alpha=0.5, linewidths=0)
         ax.add_patch(Ellipse(centre, width, height, angle=angle, fill=False, color=GREY, lw=0.7))
-    ax.scatter(*np.asarray(probes).T, s=9, color="black", zorder=3)
+    ax.plot(*np.asarray(probes).T, "o", color="black", markersize=3)
     ax.set(xlim=(-_SIDE, _SIDE), ylim=(-_SIDE, _SIDE), xlabel="$x_1$", ylabel="$x_2$")
     ax.set(xticks=[-1, 0, 1], yticks=[-1, 0, 1])
     return ax

@@ -77,25 +77,25 @@ class Claim:
         """Measure the claim. The smoke scale is too small to mean anything, and gets no verdict."""
         try:
             estimate = self.measure(results)
-            numbers = estimate.value, estimate.low, estimate.high
-            basis, verdict = (
-                estimate.over or "one network: no interval",
-                self.rule.verdict(estimate),
-            )
         except NothingToMeasure:
-            numbers, basis, verdict = (None, None, None), "nothing to measure", INCONCLUSIVE
+            estimate = None
+        verdict = self.rule.verdict(estimate) if estimate else INCONCLUSIVE
         return Finding(
-            self.id,
-            results.study.experiment.paper,
-            self.section,
-            self.figure,
-            self.statement,
-            self.published,
-            self.source,
-            str(self.rule),
-            *numbers,
-            basis,
-            None if results.study.scale == "smoke" else verdict,
+            id=self.id,
+            paper=results.study.experiment.paper,
+            section=self.section,
+            figure=self.figure,
+            statement=self.statement,
+            published=self.published,
+            source=self.source,
+            rule=str(self.rule),
+            ours=estimate.value if estimate else None,
+            low=estimate.low if estimate else None,
+            high=estimate.high if estimate else None,
+            basis=(estimate.over or "one network, no interval")
+            if estimate
+            else "nothing to measure",
+            verdict=None if results.study.scale == "smoke" else verdict,
         )
 
 

@@ -4,6 +4,7 @@ import contextlib
 import math
 import sys
 import time
+import warnings
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from pathlib import Path
@@ -65,7 +66,10 @@ def run(
             _confirm(f"{len(todo)} trials will take about {duration / 3600:.1f} hours on this CPU.")
         for name in {task.protocol.dataset() for task in todo} & set(datasets.DOWNLOADS):
             datasets.fetch(str(name))
-        work.perform(todo, min(jobs, len(todo)), time.monotonic() + limit)
+        with warnings.catch_warnings():
+            # Joblib replaces a worker whose memory has grown, between trials. Nothing is lost.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+            work.perform(todo, min(jobs, len(todo)), time.monotonic() + limit)
     results = [work.results(study) for study in studies]
     if fresh and not any(found.n_missing for found in results):
         for task in with_parents(studies):

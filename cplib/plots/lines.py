@@ -1,7 +1,7 @@
 """Lines: distances, posteriors and layer profiles."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -34,7 +34,7 @@ def curves(table: pd.DataFrame, x: str, y: str, *, ax: Axes | None = None, **opt
 
 
 def identification(
-    table: pd.DataFrame,
+    table: pd.DataFrame | Mapping[str, ArrayLike],
     x: str,
     *,
     columns: tuple[str, str] = ("p_left", "p_right"),

@@ -1,0 +1,145 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Morphing one digit into another
+#
+# To test people for {term}`categorical perception`, one builds a {term}`continuum`: stimuli that go
+# from one category to another in small, even steps. On a line that is easy. For handwritten digits
+# {cite:p}`lecun1998` it is not, since halfway between the pixels of a 4 and a 9 lies a double
+# exposure that nobody would write.
+#
+# Section 3.2.1 of {cite:t}`bonnasse2022` takes the steps somewhere else. An {term}`autoencoder`
+# learns to squeeze each image into a code of 128 numbers and to draw it again from the code. A
+# straight line between two *codes*, decoded, should stay near real handwriting
+# {cite:p}`bengio2013`. The next two chapters take their stimuli from here.
+#
+# The page runs in about 15 seconds. Its parameters apply to
+# [the experiment](#autoencoder-experiment); `None` keeps the scale's value.
+
+# %% tags=["parameters"]
+scale = "reference"  # or "smoke", "quick", "paper"
+seed = 0
+epochs = None
+learning_rate = None
+
+# %% [markdown]
+# ## Try it
+#
+# A trained autoencoder ships with the book, with the codes of 100 test images of each digit. Pick
+# any two, walk between their codes, and decode each step.
+
+# %%
+import matplotlib.pyplot as plt
+
+import cplib
+from cplib import experiments, plots, stimuli
+from cplib.publish import page
+
+page.start()
+
+morpher = experiments.Morpher.recorded()
+start, end = morpher.codes[2, 23], morpher.codes[8, 23]  # [digit, which of its images]
+morph = morpher.decode(stimuli.interpolate(start, end, 12))
+
+# %% [markdown]
+# For comparison, fade between the same two end images pixel by pixel. Look at the middle frames.
+
+# %%
+fade = stimuli.interpolate(morph[0], morph[-1], 12)
+
+# %% tags=["hide-input"]
+fig, ax = plt.subplots(figsize=(7, 1.7))
+plots.digit_rows([fade, morph], names=["pixels", "codes"], ax=ax)
+page.figure(
+    fig,
+    "Even steps between two images, taken in pixels and in the autoencoder's code.",
+    alt="Two rows of digits going from 2 to 8. In the upper row the middle frames are overlays "
+    "of both. In the lower row the strokes move.",
+)
+
+# %% [markdown]
+# In the fade, one digit's strokes grow faint while the other's appear. In the morph, strokes move.
+# There is a price: steps that are even in the code are not even in pixels.
+
+# %%
+steps = cplib.neural_distance(morph)
+print(f"The largest step is {steps.max() / steps.min():.1f} times the smallest.")
+
+# %% [markdown]
+# Keep that in mind: a bump in a network's response may already be in its input.
+#
+# (autoencoder-experiment)=
+# ## The experiment
+#
+# The encoder is three convolutions, each followed by pooling, which leaves a code of
+# $4 \times 4 \times 8$. The decoder mirrors it. Together they have 12,785 weights, trained to
+# minimise the mean squared error of the pixels.
+
+# %%
+results = experiments.run(
+    "digit_autoencoder", scale, seed=seed, epochs=epochs, learning_rate=learning_rate
+)
+page.protocol(results)
+
+# %% tags=["hide-input"]
+examples = experiments.Morpher(results.trials()[0].output).examples()
+names = [f"{left} to {right}" for left, right, _ in experiments.morphing.EXAMPLES]
+fig, ax = plt.subplots(figsize=(7.4, 2.7))
+plots.digit_rows(examples, names=names, ax=ax)
+page.figure(
+    fig,
+    "**The paper's Fig. 3, redrawn.** With the full MNIST set, these are the same five pairs of "
+    "test images. The end frames are reconstructions too.",
+    alt="Five rows of sixteen digits, each changing smoothly from one digit to another.",
+)
+
+# %% [markdown]
+# The paper makes no numerical claim here, but later figures need an autoencoder about as good as
+# its own. Compare where the two learning curves end.
+
+# %% tags=["hide-input"]
+paper = experiments.digit_autoencoder.PUBLISHED_ERROR
+fig, ax = plt.subplots(figsize=(5.6, 3))
+plots.curves(results.table("history"), "epoch", "test_loss", label="ours", ax=ax)
+plots.published(list(paper), list(paper.values()), label="the authors' run", ax=ax)
+ax.set(xscale="log", ylabel="mean squared error, test digits", ylim=(0, None))
+ax.legend()
+page.figure(
+    fig,
+    "Reconstruction error during training. The epochs are on a logarithmic axis.",
+    alt="Two falling curves. Ours gets near the authors' final error in far fewer epochs.",
+)
+
+# %% tags=["remove-input"]
+page.claims(results)
+
+# %% [markdown]
+# ## What differs from the paper
+#
+# - **A faster schedule.** The authors train for 1,000 epochs at a small, constant learning rate.
+#   The shipped autoencoder uses a larger rate that decays to zero, smaller batches, and an output
+#   bias that starts near the mean grey. It ends at an error of {glue:text}`autoencoder-error`,
+#   against their 0.0050. The `paper` scale runs their schedule.
+# - **Our morphs are not their morphs.** Two autoencoders of equal error still take different paths
+#   between the same two images, so results on a single continuum can differ in detail.
+# - The paper describes three convolutions in the decoder. Its code has a fourth, with a sigmoid,
+#   that draws the image, and so does ours.
+#
+# ## Exercises
+#
+# 1. **Predict.** Which pair of digits will pass through a third digit on the way? Test your guess
+#    with `morpher.continuum(left, right)`.
+# 2. **Change.** Walk on past the end, to `start + 1.5 * (end - start)`. Is it still a digit?
+# 3. **Extend.** Respace a continuum so that its steps are even in pixel distance. Start from 200
+#    frames, and use `np.cumsum` on the square roots of their distances.
+#
+# ## Provenance
+
+# %% tags=["remove-input"]
+page.provenance(results)

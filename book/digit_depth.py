@@ -1,0 +1,209 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Deeper layers, sharper boundaries
+#
+# [One continuum](digit_boundary.ipynb) could be a lucky pick. Section 3.2.3 of
+# {cite:t}`bonnasse2022` builds 4,500 of them, 100 for each pair of digits, and averages the
+# {term}`neural distance` over those that cross cleanly from one digit to the other. It claims that
+# every hidden layer stretches space at the boundary, and that the deeper the layer, the stronger
+# the effect.
+#
+# The page runs in about 20 seconds. Its parameters apply to [the experiment](#depth-experiment);
+# `None` keeps the paper's value.
+
+# %% tags=["parameters"]
+scale = "reference"  # or "smoke", "quick", "paper"
+seed = 0
+epochs = None  # 50
+dropout = None  # 0.2
+threshold = None  # 0.95, the filter's strictness
+
+# %% [markdown]
+# ## Try it
+#
+# Train a network with three hidden layers, and [morph](digit_autoencoder.ipynb) 100 threes into 100
+# fives, in 50 frames each.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+
+import cplib
+from cplib import datasets, experiments, measures, networks, plots
+from cplib.publish import page
+
+page.start()
+
+digits = datasets.load_digits("mlxtend")
+model = networks.perceptron((28, 28, 1), [256, 256, 256], 10, dropout=0.2, seed=seed)
+history = networks.train(model, digits.x_train, digits.y_train, epochs=20, seed=seed)
+
+morpher = experiments.Morpher.recorded()
+frames = np.concatenate([morpher.continuum(3, 5, example, frames=50) for example in range(100)])
+
+# %% [markdown]
+# Some morphs pass through a third digit, and some flip too near an end to see both sides. The paper
+# keeps a continuum only if its two digits hold more than 95% of the probability in every frame, and
+# its boundary is at least 10 frames from either end.
+
+# %%
+posterior = networks.posteriors(model, frames).reshape(100, 50, 10)
+kept = measures.clean_continua(posterior[..., 3], posterior[..., 5])
+boundaries = measures.boundary_frame(posterior[kept, :, 3])
+print(f"{kept.sum()} kept, with boundaries from frame {boundaries.min()} to {boundaries.max()}")
+
+# %% [markdown]
+# The boundaries fall in different places, so a plain average would smear the peaks. Shift each
+# curve until its boundary is at zero, and then average.
+
+# %%
+activity = networks.activations(model, frames)["dense_3"].reshape(100, 50, -1)
+distances = np.array([cplib.neural_distance(continuum) for continuum in activity[kept]])
+aligned = measures.align(distances, boundaries, before=10, after=9)
+
+# %% tags=["hide-input"]
+fig, axes = plt.subplots(1, 2, figsize=(7.4, 2.8), sharey=True, width_ratios=[3, 2])
+for ax, start, rows in zip(axes, (0.5, -9.5), (distances, aligned), strict=True):
+    position = start + np.arange(rows.shape[1])
+    ax.plot(position, rows.T, color="0.75", linewidth=0.6)
+    ax.plot(position, rows.mean(axis=0), color=plots.GREY, linewidth=2.2)
+axes[0].set(xlabel="frame", ylabel="neural distance, layer 3", title="as they come")
+axes[1].set(xlabel="frames from the boundary", title="aligned")
+page.figure(
+    fig,
+    "Each kept continuum (grey) and their mean (black), in the network trained above.",
+    alt="Peaks scattered along the continuum average to a low hump. Aligned, they make one peak.",
+)
+
+# %% [markdown]
+# (depth-experiment)=
+# ## The experiment
+#
+# Now all 45 pairs of digits, and networks trained on all 60,000 images. The paper has one network,
+# and its bands show how continua vary. Ours show how networks vary.
+
+# %%
+results = experiments.run(
+    "digit_depth", scale, seed=seed, epochs=epochs, dropout=dropout, threshold=threshold
+)
+page.protocol(results)
+
+# %% [markdown]
+# On the left, compare the three layers with each other and with the published diamonds. On the
+# right is a control that the paper lacks: the same frames in pixels and in an untrained network.
+
+# %% tags=["hide-input"]
+depth = experiments.digit_depth
+fig, axes = plt.subplots(2, 2, figsize=(7.6, 4.9), sharex=True, height_ratios=[1, 3])
+if results.table("pairs").kept.any():
+    labelling = results.table("labelling").pivot(
+        index=["seed", "offset"], columns="curve", values="posterior"
+    )
+    for ax in axes[0]:
+        plots.identification(labelling.reset_index(), "offset", columns=("left", "right"), ax=ax)
+    raw, relative = axes[1]
+    lines = results.table("curves")
+    edges = lines[lines.offset.abs() == 9.5].groupby(["seed", "curve"]).distance.mean()
+    lines["relative"] = lines.distance / lines.join(edges.rename("edge"), on=["seed", "curve"]).edge
+    for layer, colour in plots.by_depth(depth.LAYERS).items():
+        rows = lines[lines.curve == layer]
+        plots.curves(rows, "offset", "distance", color=colour, label=f"layer {layer[-1]}", ax=raw)
+        plots.curves(rows, "offset", "relative", color=colour, ax=relative)
+        label = "published" if layer == "dense_3" else None
+        paper = depth.PUBLISHED
+        plots.published(paper.offset, paper[layer], color=colour, label=label, ax=raw)
+    for curve, label, colour, dashes in (
+        ("pixels", "pixels", plots.GREEN, "-"),
+        ("untrained dense_3", "untrained layer 3", plots.GREY, "--"),
+    ):
+        rows = lines[lines.curve == curve]
+        plots.curves(rows, "offset", "relative", color=colour, ls=dashes, label=label, ax=relative)
+    raw.set(xlabel="frames from the boundary", ylabel="neural distance", ylim=(0, None))
+    raw.legend(loc="upper left")
+    relative.set(xlabel="frames from the boundary", ylabel="distance / distance at the edges")
+    relative.set(yscale="log", ylim=(0.7, 60))
+    relative.set_yticks([1, 2, 5, 10, 20], [1, 2, 5, 10, 20])
+    relative.legend(loc="upper left")
+    pixel_contrast = depth.estimate(lambda curves: depth.contrast(curves[-1]))(results).value
+else:
+    axes[1, 0].set_title("No continuum passes the filter")
+    pixel_contrast = None
+page.figure(
+    fig,
+    "**The paper's Fig. 5, redrawn** (left), and the same curves relative to the edges of the "
+    "window, on a logarithmic axis (right). Means and 95% intervals over networks.",
+    alt="Three peaks at the boundary, taller and narrower in each deeper layer. Pixels and an "
+    "untrained layer rise only slightly.",
+)
+page.numbers(pixel_contrast=pixel_contrast)
+
+# %% [markdown]
+# The appendix of the paper shows its five example continua one by one, with the distance between
+# their *pixels*. If that also peaked sharply at the boundary, the networks would have added
+# nothing.
+
+# %% tags=["hide-input"]
+fig = plt.figure(figsize=(6.6, 8.6))
+thumbnails = results.trials()[0].output.arrays["examples"]
+for number, strip in enumerate(fig.subfigures(5)):
+    ax, below = strip.subplots(2, sharex=True, height_ratios=[2.4, 1])
+    paper = depth.PUBLISHED_EXAMPLES.loc[number]
+    naming = results.table("example_frames", continuum=number)
+    plots.identification(naming, "position", ax=ax)
+    plots.published([paper.crossing], [0.5], ax=ax)
+    pixels = ax.twinx()
+    steps = results.table("example_steps", continuum=number)
+    plots.curves(steps, "position", "distance", color=plots.GREEN, ax=pixels)
+    plots.published([paper.position], [paper.largest_pixel_distance], color=plots.GREEN, ax=pixels)
+    pixels.set(ylim=(0, max(0.012, 1.1 * steps.distance.max())))
+    pixels.set_ylabel("pixel distance", color=plots.GREEN)
+    pixels.spines.right.set_visible(True)
+    plots.digit_rows(thumbnails[number], ax=below).set(xlabel="", xticks=[])
+page.figure(
+    fig,
+    "**The paper's Fig. B.1, redrawn.** Probability of the first digit (blue, dashed) and the "
+    "second (red, dotted) over networks, and pixel distance (green). Diamonds mark the paper's "
+    "crossing and its largest pixel distance.",
+    alt="Five continua. In each, the probabilities switch within a few frames, while the pixel "
+    "distance makes only a broad hump.",
+)
+
+# %% tags=["remove-input"]
+page.claims(results)
+
+# %% [markdown]
+# The step at the boundary is {glue:text}`depth-contrast-1` times the step 10 frames away in layer
+# 1, {glue:text}`depth-contrast-2` times in layer 2 and {glue:text}`depth-contrast-3` times in layer
+# 3. For the pixels that ratio is {glue:text}`pixel_contrast`. So part of the first layer's modest
+# peak is inherited from the stimuli, while the deeper layers' peaks are almost wholly learned.
+#
+# The filter keeps {glue:text}`depth-kept` of every 4,500 continua, against the paper's 1,650. The
+# result is thus about morphs that cross cleanly, and says nothing of the rest.
+#
+# ## What differs from the paper
+#
+# - The continua come from our autoencoder, and each network filters them for itself.
+# - The boundary is the frame whose probability is nearest 0.5, as in the authors' code. The text
+#   says "where the posteriors cross", and leaves out the 10-frame margin.
+# - Our axis counts frames. The paper's counts 0.02 a frame.
+# - The paper's bands treat continua as independent, though each image enters up to nine of them.
+#
+# ## Exercises
+#
+# 1. **Predict.** Aligning on the boundary makes peaks add up. Could it create a peak from nothing?
+#    Align `distances` on random frames from 10 to 39, and see.
+# 2. **Change.** Rerun with `scale = "quick"` and `threshold = 0.5`. How many more continua are
+#    kept, and what happens to the peak?
+# 3. **Extend.** Give the network six hidden layers. Does the peak keep growing to the last one?
+#
+# ## Provenance
+
+# %% tags=["remove-input"]
+page.provenance(results)

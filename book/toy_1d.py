@@ -1,0 +1,199 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # A boundary on a line
+#
+# Does learning two categories change how a network *sees* the stimuli? Section 3.1.1 of
+# {cite:t}`bonnasse2022` asks this in the smallest setting there is. A stimulus is one number, $x$.
+# The two categories are Gaussians centred on $-0.5$ and $+0.5$, and they overlap, so near $x = 0$
+# even an ideal observer has to guess.
+#
+# The paper claims that, after training, the hidden layer is most sensitive just there. Its Fig. 1
+# shows this in two ways:
+#
+# - {term}`Neural distance`. Two neighbouring stimuli evoke more different activity at the boundary
+#   than inside a category.
+# - {term}`Virtual inputs`. The layer's noise blurs $x$ least at the boundary.
+#
+# The page runs in about 20 seconds. Its parameters apply to [the experiment](#toy-1d-experiment);
+# `None` keeps the paper's value.
+
+# %% tags=["parameters"]
+scale = "reference"  # or "smoke", "quick", "paper"
+seed = 0
+epochs = None  # 20
+dropout = None  # 0.5
+boundary = None  # 0.0
+
+# %% [markdown]
+# ## Try it
+#
+# Draw 2,500 points from each category, and train a network with 128 sigmoid hidden units. During
+# training, {term}`Gaussian dropout` at rate 0.5 multiplies each unit's activity by noise with mean
+# 1 and standard deviation 1.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+
+import cplib
+from cplib import experiments, networks, plots, stimuli
+from cplib.publish import page
+
+page.start()
+
+x, labels = stimuli.gaussian_categories(2500, seed=seed)
+model = networks.perceptron(
+    [1], [128], 1, activation="sigmoid", noise="gaussian", dropout=0.5, seed=seed
+)
+probes = np.linspace(-1.6, 1.6, 50)[:, None]
+
+before = networks.activations(model, probes)["dense_1"]
+history = networks.train(model, x, labels, epochs=20, batch_size=32, seed=seed)
+after = networks.activations(model, probes)["dense_1"]
+after.shape
+
+# %% [markdown]
+# Each of the 50 evenly spaced probes now has a vector $\mathbf{f}(x)$ of 128 activities, read with
+# the noise off. The neural distance between two probes is one minus the cosine of the angle between
+# their vectors:
+#
+# $$
+# d(x, x') = 1 - \frac{\mathbf{f}(x) \cdot \mathbf{f}(x')}
+#                     {\lVert \mathbf{f}(x) \rVert \, \lVert \mathbf{f}(x') \rVert}
+# $$
+#
+# The probes are equally far apart, so a layer that kept the geometry of the line would give a flat
+# curve.
+
+# %%
+distance_before = cplib.neural_distance(before)
+distance_after = cplib.neural_distance(after)
+
+# %% [markdown]
+# Now switch the noise on. The same $x$ evokes a different activity $\mathbf{r}$ each time. For each
+# one we can ask which stimulus would have come nearest to it *without* noise (the paper's Eq. 6):
+#
+# $$
+# \hat{x}(\mathbf{r}) = \arg\min_{x'} \lVert \mathbf{r} - \mathbf{f}(x') \rVert^2
+# $$
+#
+# These virtual inputs translate noise in the layer into blur in the stimulus. Look for the cloud
+# that is narrowest.
+
+# %%
+shown = np.array([[-1.2], [0.0], [1.2]])
+virtual = networks.virtual_inputs(model, shown, "noise_1", n_samples=2000)[..., 0]
+
+# %% tags=["hide-input"]
+fig, (left, right) = plt.subplots(1, 2, figsize=(7.4, 2.9))
+middles = (probes[1:, 0] + probes[:-1, 0]) / 2
+left.plot(middles, distance_after, color=plots.GREY, label="trained")
+left.plot(middles, distance_before, "--", color=plots.GREY, label="untrained")
+left.set(xlabel="stimulus $x$", ylabel="neural distance")
+left.legend()
+for true, cloud, colour in zip(shown, virtual, (plots.BLUE, plots.GREY, plots.RED), strict=True):
+    right.hist(cloud, np.linspace(-3, 3, 91), color=colour, alpha=0.6, label=f"$x$ = {true[0]:g}")
+right.set(xlabel=r"virtual input $\hat{x}$", ylabel="count")
+right.legend()
+page.figure(
+    fig,
+    "The network trained above. Left: distance between neighbouring probes. Right: the virtual "
+    "inputs of three stimuli.",
+    alt="Left, a bell-shaped distance curve after training and a flat one before. Right, three "
+    "histograms, of which the one at the boundary is the narrowest.",
+)
+
+# %% [markdown]
+# Training has stretched the layer's picture of the line, and most of all around the boundary. The
+# same stretch makes noise matter least there, which is where a small error in $x$ would change the
+# answer.
+#
+# (toy-1d-experiment)=
+# ## The experiment
+#
+# The paper shows one network. We repeat its protocol with several, each with its own data, starting
+# weights and noise.
+
+# %%
+results = experiments.run(
+    "toy_1d", scale, seed=seed, epochs=epochs, dropout=dropout, boundary=boundary
+)
+page.protocol(results)
+
+# %% [markdown]
+# The diamonds are values from the paper's figure. If it reproduces, our curves pass through them.
+
+# %% tags=["hide-input"]
+steps, points = results.table("steps"), results.table("probes")
+paper = experiments.toy_1d.PUBLISHED
+truth = stimuli.gaussian_posterior(probes, centre=points.boundary[0])
+
+fig, axes = plt.subplots(2, 2, figsize=(7.4, 4.2), sharex=True, height_ratios=[1, 2.6])
+for ax in axes[0]:
+    posterior = {"x": probes[:, 0], "p_left": 1 - truth, "p_right": truth}
+    plots.identification(posterior, "x", ax=ax).set(ylabel="true posterior")
+plots.curves(steps, "x", "distance", label="trained", ax=axes[1, 0])
+plots.curves(steps, "x", "untrained", label="untrained", linestyle="--", ax=axes[1, 0])
+plots.published(paper.x, paper.distance, ax=axes[1, 0]).legend(loc="upper left")
+plots.curves(points, "x", "precision", ax=axes[1, 1])
+plots.published(paper.x, paper.precision, ax=axes[1, 1])
+axes[1, 0].set(xlabel="stimulus $x$", ylabel="neural distance")
+axes[1, 1].set(xlabel="stimulus $x$", ylabel="1 / variance of virtual inputs")
+page.figure(
+    fig,
+    "**The paper's Fig. 1, redrawn.** Top: the true probability of each category. Bottom: the two "
+    "measures, averaged over networks. The bands, 95% intervals of that mean, are about as thin as "
+    "the lines.",
+    alt="Neural distance and the precision of virtual inputs both form a bell centred on the "
+    "category boundary, and pass through the published values.",
+)
+ends = points[points.x.abs() > 1.59]
+page.numbers(
+    escaped=100 * ends.escaped.mean(),
+    end_precision=ends.precision.mean(),
+    end_robust=ends.robust_precision.mean(),
+)
+
+# %% tags=["remove-input"]
+page.claims(results)
+
+# %% [markdown]
+# Both curves match the paper's in shape and in height. Neighbouring stimuli are
+# {glue:text}`toy-distance-contrast` times as far apart at the boundary as they are one unit away,
+# and the two measures correlate at {glue:text}`toy-measures-agree`.
+#
+# One caution before reading this as a fact about *categories*. The hidden biases start at zero, so
+# every sigmoid is steepest at $x = 0$ before any learning, and $x = 0$ is also the boundary.
+# Weights that merely grew would give a peak there too. The second exercise separates the two
+# explanations.
+#
+# ## What differs from the paper
+#
+# - **The solver.** The authors take 1,000 gradient steps for each virtual input. We take a few
+#   Newton steps, which reach the same minimum.
+# - **Some virtual inputs do not exist.** At the ends of the line, {glue:text}`escaped`% of the
+#   noisy activities are fitted better and better as $\hat{x}$ runs away, because the sigmoids
+#   saturate. The authors' search stops when its steps run out, and ours at 3.2 units from $x$. The
+#   tails of the right-hand curve depend a little on that choice: the precision at the ends is
+#   {glue:text}`end_precision` from the variance, and {glue:text}`end_robust` from the quartiles,
+#   which ignore outliers. The peak does not.
+#
+# ## Exercises
+#
+# 1. **Predict.** With 99 probes instead of 50, the step is halved. What happens to the height of
+#    the distance curve? Check your answer in "Try it".
+# 2. **Change.** Set `boundary = 1.0`, which moves both categories. Where is the peak of the
+#    distance now? Does training for 100 epochs move it?
+# 3. **Extend.** Train without noise (`dropout=0` in "Try it"). Is the noise needed for the peak?
+#
+# ## Provenance
+
+# %% tags=["remove-input"]
+page.provenance(results)

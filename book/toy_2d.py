@@ -1,0 +1,161 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # A boundary in a plane
+#
+# [On a line](toy_1d.ipynb), every move is towards the boundary or away from it. In a plane a
+# stimulus can also move *along* the boundary, which never changes its category. A good code can
+# afford to be vague in that direction.
+#
+# Section 3.1.2 of {cite:t}`bonnasse2022` claims that networks find such a code. As learning goes
+# on, the cloud of {term}`virtual inputs` around a stimulus near the boundary gets flatter: narrow
+# across the boundary, wide along it. Seen this way, {term}`dropout` adds new training examples
+# {cite:p}`bouthillier2015`, and adds them mostly where they keep the right label.
+#
+# The page runs in about 20 seconds. Its parameters apply to [the experiment](#toy-2d-experiment);
+# `None` keeps the paper's value.
+
+# %% tags=["parameters"]
+scale = "reference"  # or "smoke", "quick", "paper"
+seed = 0
+epochs = None  # 20
+dropout = None  # 0.2
+
+# %% [markdown]
+# ## Try it
+#
+# The categories are Gaussians centred on $(-0.5, -0.5)$ and $(0.5, 0.5)$, so the boundary is the
+# line $x_1 + x_2 = 0$. The network has 128 ReLU units, and dropout silences a random fifth of them.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+
+from cplib import experiments, networks, plots, stimuli
+from cplib.publish import page
+
+page.start()
+
+x, labels = stimuli.gaussian_categories(250, dimensions=2, variance=0.5, seed=seed)
+model = networks.perceptron([2], [128], 1, dropout=0.2, bias_range=0.5, seed=seed)
+history = networks.train(model, x, labels, epochs=20, batch_size=32, seed=seed)
+
+# %% [markdown]
+# Take one stimulus on the boundary and one deep inside a category. Present each 300 times with
+# dropout on, and find the inputs that best explain each noisy response. Then measure how far those
+# spread in two directions.
+
+# %%
+probes = np.array([[0.0, 0.0], [1.0, 1.0]])
+virtual = networks.virtual_inputs(model, probes, "noise_1", n_samples=300)
+
+across, along = np.array([[1, 1], [1, -1]]) / np.sqrt(2)
+for probe, cloud in zip(probes, virtual, strict=True):
+    print(f"{probe}: SD {np.std(cloud @ across):.2f} across, {np.std(cloud @ along):.2f} along")
+
+# %% tags=["hide-input"]
+fig, ax = plt.subplots(figsize=(3.8, 3.6))
+plots.virtual_input_plane(x, labels, probes, virtual, variance=0.5, ax=ax)
+page.figure(
+    fig,
+    "The virtual inputs (grey) of two stimuli (black), in ellipses of 2 standard deviations. "
+    "Triangles are the training data, and the background is the true posterior.",
+    alt="A small flat ellipse lies along the boundary, and a larger one inside the red category.",
+)
+
+# %% [markdown]
+# (toy-2d-experiment)=
+# ## The experiment
+#
+# The paper's caption gives each category a variance of 0.25, but its released code uses 0.5. We run
+# both, with several networks each, and take snapshots early, midway and late in training.
+
+# %%
+results = experiments.run("toy_2d", scale, seed=seed, epochs=epochs, dropout=dropout)
+page.protocol(results)
+
+# %% [markdown]
+# Read each row from left to right, and watch the ellipses on the white diagonal.
+
+# %% tags=["hide-input"]
+toy = experiments.toy_2d
+fig, axes = plt.subplots(2, 3, figsize=(7.6, 5.5), sharex=True, sharey=True)
+for row, variance in zip(axes, toy.VARIANCES.values(), strict=True):
+    first = results.trials(variance=variance)[0].output
+    data = first.arrays["x"], first.arrays["y"], toy.PROBES
+    for ax, stage, epoch in zip(row, toy.STAGES, first.tables["stages"].epoch, strict=True):
+        plots.virtual_input_plane(*data, first.arrays[stage], variance=variance, ax=ax)
+        ax.set_title(f"variance {variance}, epoch {epoch}")
+        ax.label_outer()
+page.figure(
+    fig,
+    "**The paper's Fig. 2, redrawn** from the first network of each condition. Top: the variance "
+    "in the authors' code. Bottom: the variance in their text.",
+    alt="Six panels of 25 ellipses. They start nearly round, and with training those on the "
+    "boundary become thin and lie along it.",
+)
+
+# %% [markdown]
+# One network can mislead, so here are the ellipses of all of them, measured at the centre of the
+# plane.
+
+# %% tags=["hide-input"]
+paper = toy.PUBLISHED.query("x1 == 0 and x2 == 0")
+fig, axes = plt.subplots(1, 2, figsize=(7, 2.9), sharey=True)
+for ax, (source, variance) in zip(axes, toy.VARIANCES.items(), strict=True):
+    centre = results.table("spreads", variance=variance, x1=0, x2=0)
+    for direction, colour, marker in (("along", plots.GREEN, "s"), ("across", plots.GREY, "o")):
+        label = f"{direction} the boundary"
+        plots.curves(centre, "stage", direction, color=colour, marker=marker, label=label, ax=ax)
+        plots.published(paper.stage, paper[direction], color=colour, label=None, ax=ax)
+    ax.set(title=f"variance {variance} (the {source})", ylabel="spread (2 SD)")
+    ax.set(xlabel="stage of training", ylim=(0, 0.4))
+axes[1].get_legend().remove()
+page.figure(
+    fig,
+    "Spread of the virtual inputs of the stimulus (0, 0): mean and 95% interval over networks. "
+    "Diamonds are read from the paper's figure.",
+    alt="The spread along the boundary hardly changes, while the spread across it halves.",
+)
+
+# %% tags=["remove-input"]
+page.claims(results)
+
+# %% [markdown]
+# The effect holds with either variance. With the code's, the late ellipse at the centre is
+# {glue:text}`plane-flattened-code` times as wide across the boundary as along it. Notice what
+# learning does *not* explain: the ellipses grow with distance from the origin from the first epoch
+# on, because ReLU activity grows there, and dropout's noise is proportional to activity.
+#
+# The training accuracy tells which variance made the published figure. The authors' run printed
+# 0.848. We get {glue:text}`plane-accuracy-code` with 0.5, and {glue:text}`plane-accuracy-text` with
+# 0.25, where the categories overlap less. So the figure follows the code, and the caption's 0.25
+# looks like a slip that leaves the conclusion standing.
+#
+# ## What differs from the paper
+#
+# - The hidden biases start uniform between $-0.5$ and $0.5$, as in the authors' code. The paper
+#   does not mention this.
+# - The paper speaks of dropping input units. In its code, and here, dropout acts on the hidden
+#   layer.
+# - Our accuracy is measured with dropout off, and the authors' with it on.
+# - We find virtual inputs by Newton's method instead of 1,000 gradient steps.
+#
+# ## Exercises
+#
+# 1. **Predict.** If `dropout` rises from 0.2 to 0.5, which changes more: the size of the ellipses,
+#    or their shape? Run it.
+# 2. **Change.** In "Try it", count the share of virtual inputs that land on the other side of the
+#    boundary from the probe $(0.1, 0.1)$, before and after training.
+# 3. **Extend.** Label the same points by the sign of $x_1$ alone. Do the ellipses turn?
+#
+# ## Provenance
+
+# %% tags=["remove-input"]
+page.provenance(results)

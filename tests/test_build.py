@@ -1,0 +1,175 @@
+"""The pipeline, on a small book made for the purpose."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from cplib import cli
+from cplib.publish import execute, render
+from cplib.publish.book import Book
+from cplib.results import provenance
+
+CHAPTER = """# ---
+# jupyter:
+#   kernelspec: {display_name: Gone, language: python, name: not-installed}
+# ---
+
+# %% [markdown]
+# # NAME
+#
+# See [the other one](second.ipynb).
+
+# %% tags=["parameters"]
+scale = "reference"
+epochs = 3
+
+# %%
+import sys
+from pathlib import Path
+
+with Path("../runs.txt").open("a") as log:
+    print("NAME", file=log)
+print("steps", 100 * epochs, Path("data.txt").read_text(), sys.prefix)
+"""
+
+
+@pytest.fixture
+def root(tmp_path, monkeypatch):
+    root = tmp_path / "a book"
+    (root / "book").mkdir(parents=True)
+    config = yaml.safe_load((Path(__file__).parents[1] / "_config.yml").read_text())
+    del config["bibtex_bibfiles"], config["sphinx"]["config"]["bibtex_reference_style"]
+    (root / "_config.yml").write_text(yaml.safe_dump(config))
+    (root / "_toc.yml").write_text(
+        "format: jb-book\nroot: index\nchapters: [file: first, file: second]"
+    )
+    (root / "book/index.md").write_text("# Front\n\n```{include} generated/scoreboard.md\n```")
+    (root / "book/data.txt").write_text("apples")
+    for name in ("first", "second"):
+        (root / f"book/{name}.py").write_text(CHAPTER.replace("NAME", name))
+    monkeypatch.chdir(root)
+    return root
+
+
+def build(*arguments):
+    return cli.main(["build", *arguments])
+
+
+def runs():
+    """Return the chapters executed since the last call."""
+    log = Path("runs.txt")
+    names = sorted(log.read_text().split()) if log.exists() else []
+    log.unlink(missing_ok=True)
+    return names
+
+
+def html(name):
+    return Path(f"_build/html/{name}.html").read_text("utf-8")
+
+
+def append(name, text):
+    with Path(f"book/{name}").open("a") as file:
+        file.write(text)
+
+
+def test_chapters_run_here_once_and_again_when_their_inputs_change(root):
+    assert build() == 0
+    assert runs() == ["first", "second"]
+    assert f"steps 300 apples {sys.prefix}" in html("first")
+    append("second.py", "print('more')")
+    assert build() == 0
+    assert runs() == ["second"]
+    assert "steps 300 apples" in html("first")
+    assert build("book/first.py", "-p", "epochs", "7") == 0
+    assert runs() == ["first"]
+    assert "steps 700" in html("first")
+    assert "steps 300" in html("second")
+
+
+def test_a_data_file_or_the_library_makes_a_chapter_stale(root, monkeypatch, tmp_path):
+    copy = shutil.copytree(provenance.PACKAGE, tmp_path / "cplib")
+    monkeypatch.setattr(provenance, "PACKAGE", copy)
+
+    def fingerprint():
+        return execute.fingerprint(Book(root), Book(root).chapter("first"), {}, [])
+
+    seen = [fingerprint()]
+    append("index.md", "\nMore words.")
+    assert fingerprint() == seen[0]
+    for path in (root / "book/data.txt", copy / "plots/style.py"):
+        path.write_text("changed")
+        seen.append(fingerprint())
+    assert len(set(seen)) == 3
+
+
+def test_failures_are_named_and_the_last_good_book_stays(root, capsys):
+    assert build() == 0
+    good, source = html("first"), (root / "book/first.py").read_text()
+    config = (root / "_config.yml").read_text()
+    for addition, timeout, causes in [
+        ("1 / 0", -1, ["Chapter first failed", "ZeroDivisionError"]),
+        ("sys.exit(0)", -1, ["Chapter first exited early"]),
+        ("import time; time.sleep(60)", 1, ["Chapter first failed", "timed out"]),
+        ("\n# %% [markdown]\n# [A link](nowhere.md)", -1, ["first.ipynb", "nowhere.md"]),
+    ]:
+        (root / "book/first.py").write_text(source + addition)
+        (root / "_config.yml").write_text(config.replace("timeout: -1", f"timeout: {timeout}"))
+        capsys.readouterr()
+        assert build("first") == 1
+        message = capsys.readouterr().err
+        assert all(cause in message for cause in causes), message
+        assert html("first") == good
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("-p epoch 5", "Unknown parameter 'epoch'"),
+        ("third", "Unknown chapter 'third'"),
+        ("-p scale huge", "Unknown scale 'huge'"),
+        ("-p epochs 2.5", "epochs must be an integer"),
+    ],
+)
+def test_a_mistyped_request_is_refused_before_anything_runs(
+    root, capsys, tmp_path, arguments, message
+):
+    append("second.py", "experiments.run('toy_1d', 'smoke', epochs=epochs)")
+    assert build(*arguments.split()) == 1
+    assert message in capsys.readouterr().err
+    assert runs() == []
+    assert not (tmp_path / "cache").exists()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [(' tags=["parameters"]', "", "it has 0"), ("epochs = 3", "epochs = 1 + n", "name = literal")],
+)
+def test_a_chapter_needs_one_cell_of_literal_parameters(root, capsys, old, new, message):
+    (root / "book/first.py").write_text(CHAPTER.replace(old, new))
+    assert build() == 1
+    assert message in capsys.readouterr().err
+
+
+def test_jupyter_book_2_is_refused(root, capsys, monkeypatch):
+    monkeypatch.setattr(render, "version", lambda name: "2.1.0")
+    assert build() == 1
+    assert "jupyter-book>=1.0.4.post1,<2" in capsys.readouterr().err
+
+
+def test_offline_falls_back_and_says_so_in_a_book_with_a_chapter_dropped(root, capsys):
+    (root / "_toc.yml").write_text("format: jb-book\nroot: index\nchapters: [file: first]")
+    append(
+        "first.py",
+        "from cplib import experiments\nfrom cplib.publish import page\n"
+        "page.claims(experiments.run('digit_depth', scale))",
+    )
+    assert build("--scale", "paper", "--yes") == 1
+    assert "mnist.npz" in capsys.readouterr().err
+    assert build("--scale", "paper", "--offline") == 0
+    for text in (capsys.readouterr().err, html("first"), html("index")):
+        assert "falls back to the reference results" in text
+    assert "Continua that pass the filter" in html("index")
+    assert "See the other one." in html("first")

@@ -1,0 +1,58 @@
+import json
+
+import pytest
+
+from cplib import cli, experiments
+
+
+def test_claims_as_json(capsys):
+    assert cli.main(["claims", "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert len(found) == sum(len(e.claims) for e in experiments.EXPERIMENTS.values())
+    for claim in found:
+        assert {"id", "paper", "figure", "statement", "published", "verdict"} <= set(claim)
+        assert claim["low"] <= claim["ours"] <= claim["high"]
+
+
+def test_a_partial_result_is_called_partial(capsys):
+    assert cli.main(["claims", "toy_1d", "-p", "networks", "12", "--no-train"]) == 0
+    assert (
+        "10 of 12 trials at scale reference, 10 shipped with cplib; the results are partial"
+        in capsys.readouterr().out
+    )
+
+
+def test_a_changed_parameter_really_trains(capsys):
+    options = ["toy_1d", "--scale", "smoke", "-p", "boundary", "-0.5"]
+    assert cli.main(["run", *options]) == 0
+    assert capsys.readouterr().out == "toy_1d: 1 of 1 trial at scale smoke\n"
+    assert cli.main(["claims", *options, "--no-train"]) == 0
+    assert capsys.readouterr().out.endswith("6 claims: 6 not judged\n")
+    assert experiments.run("toy_1d", "smoke", boundary=-0.5).table("steps").boundary[0] == -0.5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("run toy_3d", "Unknown experiment 'toy_3d'"),
+        ("run toy_1d -p epoch 3", "Unknown parameter 'epoch'"),
+        ("run toy_1d -p epochs many", "epochs must be an integer; got 'many'"),
+        ("run --scale paper --jobs 2", "--yes"),
+        ("run digit_depth -p epochs 1", "save it as"),
+        ("fetch mnist", "save it as"),
+        ("fetch minst", "Unknown data set 'minst'"),
+    ],
+)
+def test_errors_name_their_cause(arguments, message, capsys):
+    assert cli.main(arguments.split()) == 1
+    assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "arguments", ["build --scale huge", "run --jobs 0", "run --time-limit soon"]
+)
+def test_bad_options_are_named(arguments, capsys):
+    with pytest.raises(SystemExit) as caught:
+        cli.main(arguments.split())
+    assert caught.value.code == 2
+    assert repr(arguments.split()[-1]) in capsys.readouterr().err

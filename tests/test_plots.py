@@ -1,0 +1,81 @@
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from scipy import stats
+
+from cplib import plots
+from cplib.publish import wording
+
+
+@pytest.fixture
+def ax():
+    return Figure().subplots()
+
+
+def band_heights(ax):
+    paths = [path for band in ax.collections for path in band.get_paths()]
+    return sorted({float(y) for path in paths for y in path.vertices[:, 1]})
+
+
+def test_a_curve_is_the_mean_in_its_t_interval(ax):
+    table = pd.DataFrame({"x": [0, 1] * 3, "y": [1, 1, 2, 2, 6, 6]})
+    assert plots.curves(table, "x", "y", ax=ax) is ax
+    assert ax.lines[0].get_ydata().tolist() == [3, 3]
+    assert band_heights(ax) == pytest.approx(stats.ttest_1samp([1, 2, 6], 0).confidence_interval())
+
+
+def test_one_network_gets_no_band(ax):
+    assert (
+        band_heights(plots.curves(pd.DataFrame({"x": [0, 1], "y": [1, 2]}), "x", "y", ax=ax)) == []
+    )
+
+
+def test_a_profile_keeps_its_layer_order_and_own_interval(ax):
+    table = pd.DataFrame(
+        {
+            "layer": ["z_1", "a_2"],
+            "categoricality": [0.5, 0.8],
+            "low": [0.4, 0.7],
+            "high": [0.6, 0.9],
+        }
+    )
+    plots.layer_profile(table, ax=ax)
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["z 1", "a 2"]
+    assert ax.lines[0].get_ydata().tolist() == [0.5, 0.8]
+    assert band_heights(ax) == [0.4, 0.6, 0.7, 0.9]
+
+
+def test_an_ellipse_spans_two_standard_deviations_the_right_way(ax):
+    along, across = np.random.default_rng(0).normal(size=(2, 20_000, 1))
+    cloud = 1 + (0.3 * along * [1, -1] + 0.1 * across * [1, 1]) / np.sqrt(2)
+    (ellipse,) = plots.virtual_input_plane(
+        [[0, 0]], [0], [[1, 1]], [cloud], variance=1, ax=ax
+    ).patches
+    found = (*ellipse.center, ellipse.width, ellipse.height, ellipse.angle % 180)
+    assert found == pytest.approx((1, 1, 0.4, 1.2, 45), rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (0.0008003, "0.000800"),
+        (1650.4, "1,650"),
+        (0.98423, "0.9842"),
+        (-3.8307, "-3.83"),
+        (0, "0"),
+        (None, "n/a"),
+    ],
+)
+def test_numbers_in_text(value, text):
+    assert wording.number(value) == text
+
+
+def test_text_stays_text_in_a_table():
+    from markdown_it import MarkdownIt
+
+    text = "a|b <b>*c*</b> [d](e) `f`"
+    table = wording.markdown_table(["name"], [[wording.escape(text)]])
+    assert "<td>a|b &lt;b&gt;*c*&lt;/b&gt; [d](e) `f`</td>" in MarkdownIt().enable("table").render(
+        table
+    )
