@@ -58,7 +58,36 @@ def compiled(function: Callable[..., Any], *, xla: bool = True) -> Any:
         return jax.jit(function)
     import tensorflow as tf
 
-    return tf.function(function, jit_compile=xla, autograph=False)
+    graph = tf.function(lambda *arguments: function(*arguments), jit_compile=xla, autograph=False)
+    traced: dict[Any, Any] = {}
+
+    def call(*arguments: Any) -> Any:
+        # Tracing by hand spares users TensorFlow's warnings when they compile several models.
+        flat = [tf.convert_to_tensor(value) for value in keras.tree.flatten(arguments)]
+        tensors = keras.tree.pack_sequence_as(arguments, flat)
+        if (kind := tuple((tuple(value.shape), value.dtype) for value in flat)) not in traced:
+            traced[kind] = graph.get_concrete_function(*tensors)
+        return traced[kind](*tensors)
+
+    return call
+
+
+def for_each_member(function: Callable[..., Any]) -> Any:
+    """Apply a function to each entry along the first axis of all its arguments, at once."""
+
+    def mapped(*arguments: Any) -> Any:
+        if keras.tree.flatten(arguments)[0].shape[0] == 1:  # plain kernels beat batched ones
+            alone = function(*keras.tree.map_structure(lambda value: value[0], arguments))
+            return keras.tree.map_structure(lambda value: value[None], alone)
+        if name() == "jax":
+            import jax
+
+            return jax.vmap(function)(*arguments)
+        import tensorflow as tf
+
+        return tf.vectorized_map(lambda one: function(*one), arguments, warn=False)
+
+    return mapped
 
 
 def suits_xla(model: keras.Model) -> bool:

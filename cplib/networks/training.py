@@ -1,10 +1,10 @@
-"""The trainer: Adam on shuffled mini-batches, with a whole epoch compiled as one loop."""
+"""Train one Keras model: shuffling, schedules and checkpoints around a stack of one."""
 
 import json
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import keras
 import numpy as np
@@ -16,24 +16,11 @@ from tqdm import tqdm
 from cplib import checks
 from cplib.errors import Diverged
 from cplib.files import DAMAGED_ARCHIVE, write_atomically
-from cplib.networks import backend
-from cplib.networks.backend import Tensor
 from cplib.networks.inspection import as_input, gives_probabilities
+from cplib.networks.stack import Loss, Stack, assign, squared_error
 from cplib.seeds import stream
 
-_BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-7  # Keras's defaults, which the paper used
 _CHECKPOINT_SECONDS = 2.0  # epochs shorter than this are not all worth saving
-
-Loss = Callable[[Tensor, Tensor], Tensor]
-
-
-class _State(NamedTuple):
-    """Everything that a step of training changes."""
-
-    weights: list[Tensor]
-    others: list[Tensor]  # noise seeds and running statistics
-    mean: list[Tensor]  # Adam's running moments of the gradient
-    square: list[Tensor]
 
 
 def train(
@@ -84,37 +71,31 @@ def train(
     targets, loss_function = _targets(model, y, len(inputs), loss)
     epochs = checks.integer("epochs", epochs, least=1)
     batch_size = checks.integer("batch_size", batch_size, least=1)
-    sizes = _step_sizes(learning_rate, schedule, epochs, -(-len(inputs) // batch_size))
-    backend.check_arithmetic()
+    rates = _rates(learning_rate, schedule, epochs, -(-len(inputs) // batch_size))
 
-    run_steps = _compile_steps(model, loss_function)
-    data = ops.convert_to_tensor(inputs), ops.convert_to_tensor(targets)
-    state, history = _start(model, checkpoint)
+    stack = Stack(model, loss_function)
+    stack.start([[variable.numpy() for variable in model.variables]])
+    history = _resume(stack, checkpoint) if checkpoint and checkpoint.exists() else []
+    data = ops.convert_to_tensor(inputs[None]), ops.convert_to_tensor(targets[None])
     saved = time.monotonic()
     todo = range(len(history) + 1, epochs + 1)
     for epoch in tqdm(todo, unit="epoch", delay=2, leave=False, disable=True if progress else None):
-        order = stream(seed, f"epoch {epoch}").permutation(len(inputs)).astype("int32")
-        whole = len(order) // batch_size
-        total = 0.0
-        for batches, steps in (
-            (order[: whole * batch_size].reshape(whole, batch_size), sizes[epoch - 1, :whole]),
-            (order[None, whole * batch_size :], sizes[epoch - 1, whole:]),
-        ):
-            if batches.size:
-                state, summed = run_steps(state, *data, batches, steps)
-                total += float(summed) * batches.shape[1]
-        if not np.isfinite(total):
-            raise Diverged(f"The loss became {total} in epoch {epoch}. Lower the learning rate.")
-        _assign(model, state)
+        order = stream(seed, f"epoch {epoch}").permutation(len(inputs))
+        (mean_loss,) = stack.epoch(*data, order[None], batch_size, rates[epoch - 1])
+        if not np.isfinite(mean_loss):
+            raise Diverged(
+                f"The loss became {mean_loss} in epoch {epoch}. Lower the learning rate."
+            )
+        assign(model, stack.members()[0])
         measured = (after_epoch(epoch) if after_epoch else None) or {}
-        row = {"loss": total / len(order), **measured}
+        row = {"loss": mean_loss, **measured}
         history.append({"epoch": epoch, **{name: float(value) for name, value in row.items()}})
         if checkpoint and time.monotonic() - saved > _CHECKPOINT_SECONDS:
-            _save(checkpoint, state, history)
+            _save(stack, checkpoint, history)
             saved = time.monotonic()
         if progress:
             progress(epoch / epochs)
-    _assign(model, state)
+    assign(model, stack.members()[0])
     return pd.DataFrame(history)
 
 
@@ -125,7 +106,7 @@ def _targets(model: keras.Model, y: ArrayLike, n: int, loss: str) -> tuple[NDArr
         raise ValueError(f"y must have one entry for each of {n} items; got shape {targets.shape}.")
     if loss == "mse":
         targets = np.asarray(targets, "float32").reshape(n, *shape)
-        return targets, lambda y, out: ops.square(out - y)
+        return targets, squared_error
     if loss != "crossentropy":
         raise ValueError(f"loss must be 'crossentropy' or 'mse'; got {loss!r}.")
     if gives_probabilities(model):
@@ -141,72 +122,28 @@ def _targets(model: keras.Model, y: ArrayLike, n: int, loss: str) -> tuple[NDArr
     )
 
 
-def _step_sizes(rate: float, schedule: str, epochs: int, steps: int) -> NDArray[np.float32]:
-    """Return Adam's step size for every update, with its correction for starting from zero."""
-    t = np.arange(1, epochs * steps + 1)
-    sizes = checks.positive("learning_rate", rate) * np.sqrt(1 - _BETA_2**t) / (1 - _BETA_1**t)
-    if schedule == "cosine":
-        done = (t - 0.5) / len(t)
-        sizes *= np.minimum(done / 0.02, 1) * (1 + np.cos(np.pi * done)) / 2
-    elif schedule != "constant":
-        raise ValueError(f"schedule must be 'constant' or 'cosine'; got {schedule!r}.")
-    return np.asarray(sizes, np.float32).reshape(epochs, steps)
+def _rates(rate: float, schedule: str, epochs: int, steps: int) -> NDArray[np.float64]:
+    """Return the learning rate of every update, shaped ``(epochs, steps)``."""
+    checks.one_of("schedule", schedule, ("constant", "cosine"))
+    done = (np.arange(epochs * steps).reshape(epochs, steps) + 0.5) / (epochs * steps)
+    cosine = np.minimum(done / 0.02, 1) * (1 + np.cos(np.pi * done)) / 2
+    share = cosine if schedule == "cosine" else np.ones_like(done)
+    return np.asarray(checks.positive("learning_rate", rate) * share)
 
 
-def _compile_steps(model: keras.Model, loss_function: Loss) -> Any:
-    """Compile the loop that makes one update for each row of item numbers in ``batches``."""
-
-    def objective(weights: list[Tensor], others: list[Tensor], x: Tensor, y: Tensor) -> Any:
-        out, others, penalties = model.stateless_call(
-            weights, others, x, training=True, return_losses=True
-        )
-        value = ops.mean(loss_function(y, out)) + sum(ops.sum(penalty) for penalty in penalties)
-        return value, (value, others)
-
-    gradient = backend.with_gradient(objective)
-
-    def run_steps(state: _State, x: Tensor, y: Tensor, batches: Tensor, sizes: Tensor) -> Any:
-        def step(i: Tensor, carried: tuple[_State, Tensor]) -> tuple[_State, Tensor]:
-            (weights, others, mean, square), total = carried
-            batch = ops.take(x, batches[i], axis=0), ops.take(y, batches[i], axis=0)
-            slopes, (value, others) = gradient(weights, others, *batch)
-            mean = tree.map_structure(lambda m, g: m + (g - m) * (1 - _BETA_1), mean, slopes)
-            square = tree.map_structure(
-                lambda v, g: v + (g * g - v) * (1 - _BETA_2), square, slopes
-            )
-            weights = tree.map_structure(
-                lambda w, m, v: w - sizes[i] * m / (ops.sqrt(v) + _EPSILON), weights, mean, square
-            )
-            return _State(weights, list(others), mean, square), total + value
-
-        return ops.fori_loop(0, batches.shape[0], step, (state, ops.zeros(())))
-
-    return backend.compiled(run_steps, xla=backend.suits_xla(model))
-
-
-def _start(model: keras.Model, checkpoint: Path | None) -> tuple[_State, list[dict[str, float]]]:
-    """Return the state and the history so far: the checkpoint's if it is whole."""
-    weights = [variable.numpy() for variable in model.trainable_variables]
-    others = [variable.numpy() for variable in model.non_trainable_variables]
-    zeros = [np.zeros_like(weight) for weight in weights]
-    state, history = _State(weights, others, zeros, zeros), []
-    if checkpoint and checkpoint.exists():
-        try:
-            with checkpoint.open("rb") as file, np.load(file) as saved:
-                arrays = [saved[f"arr_{i}"] for i in range(len(tree.flatten(state)))]
-                history = json.loads(str(saved["history"]))
-            state = tree.pack_sequence_as(state, arrays)
-        except DAMAGED_ARCHIVE:
-            history = []
-    return tree.map_structure(ops.convert_to_tensor, state), history
-
-
-def _save(checkpoint: Path, state: _State, history: list[dict[str, float]]) -> None:
+def _save(stack: Stack, checkpoint: Path, history: list[dict[str, float]]) -> None:
     with write_atomically(checkpoint) as file:
-        np.savez(file, *map(np.asarray, tree.flatten(state)), history=json.dumps(history))
+        arrays = map(np.asarray, tree.flatten(stack.state))
+        np.savez(file, *arrays, about=json.dumps([stack.n_updates, history]))
 
 
-def _assign(model: keras.Model, state: _State) -> None:
-    variables = model.trainable_variables + model.non_trainable_variables
-    for variable, value in zip(variables, state.weights + state.others, strict=True):
-        variable.assign(value)
+def _resume(stack: Stack, checkpoint: Path) -> list[dict[str, float]]:
+    """Restore the stack and return the history so far. A damaged checkpoint is passed over."""
+    try:
+        with checkpoint.open("rb") as file, np.lib.npyio.NpzFile(file) as saved:
+            arrays = [saved[f"arr_{i}"] for i in range(len(tree.flatten(stack.state)))]
+            stack.n_updates, history = json.loads(str(saved["about"]))
+    except DAMAGED_ARCHIVE:
+        return []
+    stack.state = tree.pack_sequence_as(stack.state, list(map(ops.convert_to_tensor, arrays)))
+    return list(history)

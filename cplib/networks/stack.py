@@ -1,0 +1,148 @@
+"""The one training loop: Adam on a stack of networks, with a whole epoch compiled."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import keras
+import numpy as np
+from keras import ops, tree
+from numpy.typing import ArrayLike, NDArray
+
+from cplib.networks import backend
+from cplib.networks.backend import Tensor
+
+_BETA_1, _BETA_2 = 0.9, 0.999
+
+Loss = Callable[[Tensor, Tensor], Tensor]
+Values = list[NDArray[Any]]  # one network's variables, in the order of `model.variables`
+
+
+class State(NamedTuple):
+    """Everything that a step of training changes. The first axis of each array is the member."""
+
+    weights: list[Tensor]
+    others: list[Tensor]  # noise seeds and running statistics
+    mean: list[Tensor]  # Adam's running moments of the gradient
+    square: list[Tensor]
+
+
+def squared_error(targets: Tensor, outputs: Tensor) -> Tensor:
+    """The loss ``"mse"``, before averaging."""
+    return ops.square(outputs - targets)
+
+
+def assign(model: keras.Model, values: Values) -> None:
+    """Give a model the variables of one member."""
+    for variable, value in zip(model.variables, values, strict=True):
+        variable.assign(value)
+
+
+class Stack:
+    """Networks of one architecture that train side by side, and share nothing else.
+
+    Each member has its own weights, noise, optimiser state, data and learning rate. Compiling is
+    slow and :meth:`start` is quick, so a sweep makes one stack and starts it many times.
+
+    Parameters
+    ----------
+    model
+        The architecture. Its own variables are left alone.
+    loss
+        A function of targets and outputs, whose mean is minimised.
+    weight_decay
+        This multiple of each weight is added to its gradient, as in PyTorch's Adam.
+    pytorch
+        Use PyTorch's epsilon (1e-8, after the bias correction) rather than Keras's (1e-7, before).
+    """
+
+    state: State
+    n_updates: int
+
+    def __init__(
+        self, model: keras.Model, loss: Loss, *, weight_decay: float = 0.0, pytorch: bool = False
+    ) -> None:
+        backend.check_arithmetic()
+        self._model, self._loss, self._decay, self._pytorch = model, loss, weight_decay, pytorch
+        place = {id(variable): index for index, variable in enumerate(model.variables)}
+        groups = model.trainable_variables, model.non_trainable_variables
+        self._places = [[place[id(variable)] for variable in group] for group in groups]
+        xla = backend.suits_xla(model)
+        self._run_steps = backend.compiled(self._steps, xla=xla)
+        self._predict = backend.compiled(backend.for_each_member(self._outputs), xla=xla)
+
+    def start(self, members: Sequence[Values]) -> None:
+        """Begin training these networks, with a new optimiser."""
+        stacked = [np.stack(values) for values in zip(*members, strict=True)]
+        weights, others = ([stacked[index] for index in places] for places in self._places)
+        zeros = [np.zeros_like(weight) for weight in weights]
+        self.state = tree.map_structure(ops.convert_to_tensor, State(weights, others, zeros, zeros))
+        self.n_updates = 0
+
+    def members(self) -> list[Values]:
+        """Return each member's variables."""
+        order = np.argsort(self._places[0] + self._places[1])
+        stacked = [np.asarray(value) for value in self.state.weights + self.state.others]
+        return [[stacked[index][m] for index in order] for m in range(len(stacked[0]))]
+
+    def predict(self, x: Tensor) -> NDArray[Any]:
+        """Return each member's outputs for its own items, with noise off."""
+        return np.asarray(self._predict(self.state.weights, self.state.others, x))
+
+    def epoch(
+        self, x: Tensor, y: Tensor, order: ArrayLike, batch_size: int, rates: ArrayLike
+    ) -> NDArray[np.float64]:
+        """Train for one pass, keeping the last short batch, and return each member's mean loss.
+
+        ``x``, ``y`` and the item numbers in ``order`` have members on their first axis. The
+        learning ``rates`` broadcast to ``(n_members, n_batches)``.
+        """
+        items = np.asarray(order, "int32")
+        count, n = items.shape
+        t = self.n_updates + 1 + np.arange(-(-n // batch_size))
+        correction = np.sqrt(1 - _BETA_2**t)  # both moments start from zero
+        sizes = np.broadcast_to(rates * correction / (1 - _BETA_1**t), (count, len(t)))
+        epsilons = np.broadcast_to(1e-8 * correction if self._pytorch else 1e-7, sizes.shape)
+        settings = np.stack([sizes, epsilons], axis=-1).astype("float32")
+        whole, total = n // batch_size, np.zeros(count)
+        for batches, steps in (
+            (items[:, : whole * batch_size].reshape(count, whole, batch_size), settings[:, :whole]),
+            (items[:, None, whole * batch_size :], settings[:, whole:]),
+        ):
+            if batches.size:
+                self.state, summed = self._run_steps(self.state, x, y, batches, steps)
+                total += np.asarray(summed, np.float64) * batches.shape[2]
+        self.n_updates += len(t)
+        return np.asarray(total / n)
+
+    def _outputs(self, weights: list[Tensor], others: list[Tensor], x: Tensor) -> Tensor:
+        return self._model.stateless_call(weights, others, x, training=False)[0]
+
+    def _steps(self, state: State, x: Tensor, y: Tensor, batches: Tensor, settings: Tensor) -> Any:
+        def loop(state: State, x: Tensor, y: Tensor, batches: Tensor, settings: Tensor) -> Any:
+            def step(i: Tensor, carried: tuple[State, Tensor]) -> tuple[State, Tensor]:
+                batch = ops.take(x, batches[i], axis=0), ops.take(y, batches[i], axis=0)
+                state, value = self._update(carried[0], *batch, settings[i][0], settings[i][1])
+                return state, carried[1] + value
+
+            return ops.fori_loop(0, batches.shape[0], step, (state, ops.zeros(())))
+
+        return backend.for_each_member(loop)(state, x, y, batches, settings)
+
+    def _update(self, state: State, x: Tensor, y: Tensor, size: Tensor, epsilon: Tensor) -> Any:
+        """Make one step of Adam, for one member."""
+
+        def objective(weights: list[Tensor]) -> Any:
+            out, others, penalties = self._model.stateless_call(
+                weights, state.others, x, training=True, return_losses=True
+            )
+            value = ops.mean(self._loss(y, out)) + sum(ops.sum(penalty) for penalty in penalties)
+            return value, (value, list(others))
+
+        slopes, (value, others) = backend.with_gradient(objective)(state.weights)
+        new = State([], others, [], [])
+        for w, g, m, v in zip(state.weights, slopes, state.mean, state.square, strict=True):
+            g = g + self._decay * w if self._decay else g
+            new.mean.append(m + (g - m) * (1 - _BETA_1))
+            new.square.append(v + (g * g - v) * (1 - _BETA_2))
+            new.weights.append(w - size * new.mean[-1] / (ops.sqrt(new.square[-1]) + epsilon))
+        return new, value
