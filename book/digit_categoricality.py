@@ -26,7 +26,7 @@
 scale = "reference"  # or "smoke", "quick", "paper"
 seed = 0
 epochs = None  # 50
-networks_each = None  # networks in each condition
+trials = None  # networks in each condition
 
 # %% [markdown]
 # ## Try it
@@ -103,9 +103,7 @@ page.table(cplib.layer_categoricality(model, x_test, y_test).set_index("layer"))
 # after training, and after training without any dropout.
 
 # %%
-results = experiments.run(
-    "digit_categoricality", scale, seed=seed, epochs=epochs, networks=networks_each
-)
+results = experiments.run("digit_categoricality", scale, seed=seed, epochs=epochs, trials=trials)
 page.protocol(results)
 
 # %% tags=["hide-input"]

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Any
 from cplib.measures import (
     categoricality,
     clustering_index,
+    global_cp,
     neural_distance,
     shuffled_categoricality,
 )
+from cplib.stimuli import microfeature_task
 
 if TYPE_CHECKING:
     from cplib.networks import layer_categoricality
@@ -16,7 +18,9 @@ __version__ = "0.1.0"
 __all__ = [
     "categoricality",
     "clustering_index",
+    "global_cp",
     "layer_categoricality",
+    "microfeature_task",
     "neural_distance",
     "shuffled_categoricality",
 ]

@@ -15,7 +15,7 @@ def test_claims_as_json(capsys):
 
 
 def test_a_partial_result_is_called_partial(capsys):
-    assert cli.main(["claims", "toy_1d", "-p", "networks", "12", "--no-train"]) == 0
+    assert cli.main(["claims", "toy_1d", "-p", "trials", "12", "--no-train"]) == 0
     assert (
         "10 of 12 trials at scale reference, 10 shipped with cplib; the results are partial"
         in capsys.readouterr().out

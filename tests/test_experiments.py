@@ -44,7 +44,8 @@ from cplib import experiments
 from tests import smoke
 for experiment in experiments.EXPERIMENTS.values():
     assert all(output.tables for output in smoke.outputs(experiment))
-sys.exit(pytest.main([f"tests/test_{name}.py" for name in ("training", "readout", "inversion")]))
+names = "training", "readout", "stack", "inversion"
+sys.exit(pytest.main([f"tests/test_{name}.py" for name in names]))
 """
     done = subprocess.run(
         [sys.executable, "-c", code],
@@ -121,7 +122,7 @@ def test_the_shipped_autoencoder_draws_the_digits_asked_for():
 
 def test_an_estimate_from_one_network_is_over_stimuli():
     for name in ("digit_depth", "digit_categoricality"):
-        found = results.findings(results.load(experiments.get(name).study(networks=1)))
+        found = results.findings(results.load(experiments.get(name).study(trials=1)))
         with_interval = [finding for finding in found if finding.low is not None]
         assert with_interval
         assert all(finding.basis.endswith("one network") for finding in with_interval)

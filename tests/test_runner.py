@@ -41,7 +41,7 @@ def wait_until(condition):
 def test_trials_are_kept_and_more_only_add():
     first = run(FAKE.study("quick")).table("rows")
     assert calls() == [0, 1, 2]
-    more = run(FAKE.study("paper", networks=4, mean=np.int64(1)), jobs=2).table("rows")
+    more = run(FAKE.study("paper", trials=4, mean=np.int64(1)), jobs=2).table("rows")
     assert calls() == [3]
     assert more[:9].equals(first)
 
@@ -68,7 +68,7 @@ def test_changed_code_or_data_makes_a_trial_stale_but_deletes_nothing(monkeypatc
     path = data_folder() / "mnist.npz"
     path.parent.mkdir()
     path.write_bytes(archive())
-    study = FAKE.study("quick", data="mnist", networks=1)
+    study = FAKE.study("quick", data="mnist", trials=1)
     assert run(study).finished[0].provenance["original_data"] is False
     path.unlink()
     assert not results.load(study).n_missing  # reading needs no data
@@ -86,9 +86,9 @@ def test_changed_code_or_data_makes_a_trial_stale_but_deletes_nothing(monkeypatc
 
 
 def test_a_trial_gets_its_parents_output_and_goes_stale_with_it():
-    child = fakes.experiment("child", builds_on=FAKE).study("quick", networks=1)
+    child = fakes.experiment("child", builds_on=FAKE).study("quick", trials=1)
     found = run(child, jobs=2).table("rows").value
-    parent = results.load(FAKE.study("quick", networks=1)).finished[0]
+    parent = results.load(FAKE.study("quick", trials=1)).finished[0]
     np.testing.assert_allclose(found, 2 * parent.output.arrays["values"])
     parent.output.arrays["values"] += 1
     results.Store(cache_folder()).write(parent)
@@ -165,7 +165,7 @@ def test_hours_of_work_need_a_yes(monkeypatch, typed, goes):
     keyboard = io.StringIO(typed)
     keyboard.isatty = lambda: typed is not None
     monkeypatch.setattr(sys, "stdin", keyboard)
-    study = FAKE.study("quick", networks=1, cost=7200)
+    study = FAKE.study("quick", trials=1, cost=7200)
     if not goes:
         with pytest.raises(CplibError, match=r"2\.0 hours.*--yes"):
             run(study)
@@ -208,7 +208,7 @@ def test_only_the_reference_scale_reads_what_was_recorded(monkeypatch, tmp_path)
         ({"scale": "huge"}, "Unknown scale 'huge'"),
         ({"maen": 2}, "Unknown setting 'maen'"),
         ({"mean": "two"}, "mean must be a number"),
-        ({"networks": 0}, "networks must be at least 1"),
+        ({"trials": 0}, "trials must be at least 1"),
         ({"seed": -1}, "seed must be at least 0"),
     ],
 )

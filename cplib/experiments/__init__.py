@@ -5,10 +5,12 @@ from typing import Any
 from cplib import results
 from cplib.errors import check_known
 from cplib.experiments import (
+    difficulty,
     digit_autoencoder,
     digit_boundary,
     digit_categoricality,
     digit_depth,
+    textures,
     toy_1d,
     toy_2d,
 )
@@ -17,14 +19,19 @@ from cplib.experiments.morphing import Morpher
 __all__ = ["EXPERIMENTS", "Morpher", "get", "run"]
 
 EXPERIMENTS: dict[str, results.Experiment] = {
-    module.EXPERIMENT.name: module.EXPERIMENT
-    for module in (
-        toy_1d,
-        toy_2d,
-        digit_autoencoder,
-        digit_boundary,
-        digit_depth,
-        digit_categoricality,
+    experiment.name: experiment
+    for experiment in (
+        toy_1d.EXPERIMENT,
+        toy_2d.EXPERIMENT,
+        digit_autoencoder.EXPERIMENT,
+        digit_boundary.EXPERIMENT,
+        digit_depth.EXPERIMENT,
+        digit_categoricality.EXPERIMENT,
+        textures.EXPERIMENT,
+        difficulty.GRID,
+        difficulty.TIED,
+        difficulty.CAUSES,
+        difficulty.CRITERION,
     )
 }
 

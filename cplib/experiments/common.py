@@ -1,4 +1,4 @@
-"""What the experiments of Bonnasse-Gahot & Nadal (2022) share."""
+"""What experiments share: the sources of published values, and training on digits."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -5,6 +5,8 @@ from cplib.measures.continua import align, boundary_frame, clean_continua, cross
 from cplib.measures.distance import neural_distance
 from cplib.measures.intervals import Estimate, mean_interval
 from cplib.measures.separation import categoricality, shuffled_categoricality
+from cplib.measures.task_complexity import complexity
+from cplib.measures.warping import global_cp
 
 __all__ = [
     "Estimate",
@@ -13,7 +15,9 @@ __all__ = [
     "categoricality",
     "clean_continua",
     "clustering_index",
+    "complexity",
     "crossings",
+    "global_cp",
     "mean_interval",
     "neural_distance",
     "shuffled_categoricality",

@@ -1,7 +1,9 @@
 """Distances between patterns of activity."""
 
+from typing import Any
+
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from cplib import checks
 from cplib.measures.inputs import Floats, Indices, finite_array
@@ -74,6 +76,15 @@ class Points:
 def half_square(rows: Floats) -> Floats:
     """Return half the squared length of each row."""
     return np.asarray(np.einsum("ij,ij->i", rows, rows) / 2)
+
+
+def squared_distances(u: NDArray[Any], v: NDArray[Any]) -> NDArray[Any]:
+    """Return the squared gap of each row of ``u`` from each of ``v``. Move both near 0 first."""
+    squares: NDArray[Any] = (-2 * u) @ v.T
+    squares += np.einsum("ij,ij->i", u, u)[:, None]
+    squares += np.einsum("ij,ij->i", v, v)
+    np.abs(squares, out=squares)  # rounding can take a zero just below itself
+    return squares
 
 
 def neural_distance(activations: ArrayLike) -> Floats:

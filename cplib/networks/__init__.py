@@ -17,9 +17,13 @@ from cplib.networks.inversion import invert, virtual_inputs
 from cplib.networks.profiles import each_layer, layer_categoricality
 from cplib.networks.readout import Probe, accuracy, activations, posteriors
 from cplib.networks.training import train
+from cplib.networks.two_phases import Learned, Problem, Simulator
 
 __all__ = [
+    "Learned",
     "Probe",
+    "Problem",
+    "Simulator",
     "accuracy",
     "activations",
     "digit_autoencoder",

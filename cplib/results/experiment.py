@@ -86,23 +86,23 @@ class Experiment:
     @property
     def settings(self) -> list[str]:
         """The names that :meth:`study` can change."""
-        return ["networks", *vars(next(iter(self.scales["paper"])))]
+        return ["trials", *vars(next(iter(self.scales["paper"])))]
 
     def study(self, scale: str = "reference", *, seed: int = 0, **changes: Any) -> "Study":
         """List the trials of a scale, with some settings changed. A change of None is no change.
 
-        ``networks`` sets the number of trials in each condition. Trial ``i`` has the seed
+        ``trials`` sets the number of trials in each condition. Trial ``i`` has the seed
         ``1000 * seed + i``, so that two seeds share no network.
         """
         check_known("scale", [scale], SCALES)
         check_known("setting", changes, self.settings)
         changes = {name: value for name, value in changes.items() if value is not None}
-        fields = {name: value for name, value in changes.items() if name != "networks"}
+        fields = {name: value for name, value in changes.items() if name != "trials"}
         try:
             first_seed = MAX_TRIALS * checks.integer("seed", seed, least=0)
             counts = {
                 dataclasses.replace(protocol, **fields): checks.integer(
-                    "networks", changes.get("networks", count), least=1, most=MAX_TRIALS
+                    "trials", changes.get("trials", count), least=1, most=MAX_TRIALS
                 )
                 for protocol, count in self.scales[scale].items()
             }

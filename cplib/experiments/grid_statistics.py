@@ -1,0 +1,136 @@
+"""Statistics of simulated tasks, with intervals that resample the tasks.
+
+A statistic takes the rows and ``weights`` shaped ``(n_draws, n_rows)``, which say how often each
+draw counts each row, and returns one value a draw.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cplib.experiments.grid import PARAMETERS
+from cplib.measures import Estimate
+from cplib.measures.intervals import percentile_interval, resampled_counts
+from cplib.results import NothingToMeasure
+from cplib.seeds import stream
+
+Array = NDArray[Any]
+Statistic = Callable[[pd.DataFrame, Array], Array]
+_SMALLEST_STRATUM = 4
+
+
+def over_tasks(
+    rows: pd.DataFrame, statistic: Statistic, *, strata: Sequence[str] = (), draws: int = 500
+) -> Estimate:
+    """Estimate a statistic, with a bootstrap interval over tasks.
+
+    The grid fixes how many tasks have each level of a parameter, so tasks are resampled within the
+    levels of ``strata``. Strata too small to vary are pooled.
+    """
+    if len(rows) < 3:
+        raise NothingToMeasure("There are fewer than three tasks.")
+    codes = rows.groupby(list(strata)).ngroup().to_numpy() if strata else np.zeros(len(rows), int)
+    codes = np.where(np.bincount(codes)[codes] < _SMALLEST_STRATUM, -1, codes)
+    weights = np.vstack([np.ones(len(rows)), resampled_counts(codes, draws, stream(0, "tasks"))])
+    with np.errstate(divide="ignore", invalid="ignore"):  # a draw may hold one value only
+        values = statistic(rows, weights)
+    usable = np.isfinite(values)
+    if not usable[0] or usable.mean() < 0.5:
+        raise NothingToMeasure("The tasks do not vary enough.")
+    return percentile_interval(float(values[0]), values[usable][1:], f"{len(rows):,} tasks")
+
+
+def mean(column: str) -> Statistic:
+    """The mean of a column."""
+    return lambda rows, weights: weights @ rows[column].to_numpy(float) / weights.sum(axis=1)
+
+
+def correlation(x: str, y: str, *, of_means_by: str | None = None) -> Statistic:
+    """Pearson's r over tasks, or, as in most of the paper, over the means of groups of tasks."""
+
+    def statistic(rows: pd.DataFrame, weights: Array) -> Array:
+        pair = [rows[name].to_numpy(float) for name in (x, y)]
+        if of_means_by:
+            groups = pd.get_dummies(rows[of_means_by]).to_numpy(float)
+            sizes = weights @ groups
+            pair = [(weights * values) @ groups / np.maximum(sizes, 1) for values in pair]
+            weights = (sizes > 0).astype(float)
+        share = weights / weights.sum(axis=1, keepdims=True)
+        a, b = (values - (share * values).sum(axis=1, keepdims=True) for values in pair)
+        r = (share * a * b).sum(1) / np.sqrt((share * a * a).sum(1) * (share * b * b).sum(1))
+        return np.where(np.count_nonzero(weights, axis=1) > 1, r, np.nan)
+
+    return statistic
+
+
+def effect(parameter: str, y: str = "loss") -> Statistic:
+    """The change in ``y`` over a parameter's whole range, with the other three held fixed.
+
+    It is the parameter's slope in a linear regression on all four, times its range.
+    """
+
+    def statistic(rows: pd.DataFrame, weights: Array) -> Array:
+        design = np.column_stack([rows[list(PARAMETERS)].to_numpy(float), np.ones(len(rows))])
+        slopes = _fit(design, rows[y].to_numpy(float), weights)[:, PARAMETERS.index(parameter)]
+        return np.asarray(slopes * np.ptp(rows[parameter].to_numpy()))
+
+    return statistic
+
+
+def explained(factors: Sequence[str], *, beyond: Sequence[str] = (), y: str = "loss") -> Statistic:
+    """The share of variance that the factors explain, beyond what some others already do.
+
+    Each level of a factor gets its own mean, and ``"d:p_noise"`` one for each pair of levels. What
+    so many means would explain by chance is subtracted (epsilon squared).
+    """
+
+    def unexplained(
+        rows: pd.DataFrame, weights: Array, names: Sequence[str]
+    ) -> tuple[Array, Array]:
+        """Return the residual sum of squares, and the degrees of freedom used."""
+        levels = [pd.get_dummies(rows.groupby(name.split(":")).ngroup()) for name in names]
+        design = np.column_stack([np.ones(len(rows)), *levels])
+        values = rows[y].to_numpy(float)
+        residuals = values - _fit(design, values, weights) @ design.T
+        # A draw fits the sample's chance patterns and then its own, so it uses about twice as many.
+        used = np.linalg.matrix_rank(design) * np.where((weights == 1).all(axis=1), 1, 2)
+        return (weights * residuals**2).sum(axis=1), used
+
+    def statistic(rows: pd.DataFrame, weights: Array) -> Array:
+        total, _ = unexplained(rows, weights, [])
+        before, few = unexplained(rows, weights, beyond)
+        after, many = unexplained(rows, weights, [*beyond, *factors])
+        chance = (many - few) * after / np.where(many < len(rows), len(rows) - many, np.nan)
+        return np.asarray((before - after - chance) / total)
+
+    return statistic
+
+
+def held_out_fit(predictors: Sequence[str], y: str = "loss") -> Statistic:
+    """R squared of a linear regression, on tasks whose ``k`` it was not fitted on."""
+
+    def statistic(rows: pd.DataFrame, weights: Array) -> Array:
+        values = rows[y].to_numpy(float)
+        errors = (values - held_out_predictions(rows, predictors, y)) ** 2
+        spread = (values - mean(y)(rows, weights)[:, None]) ** 2
+        return np.asarray(1 - weights @ errors / (weights * spread).sum(axis=1))
+
+    return statistic
+
+
+def held_out_predictions(rows: pd.DataFrame, predictors: Sequence[str], y: str = "loss") -> Array:
+    """Predict each task from a linear regression on the tasks with another ``k``."""
+    design = np.column_stack([rows[list(predictors)].to_numpy(float), np.ones(len(rows))])
+    levels, level = np.unique(rows.k, return_inverse=True)
+    others = (level != np.arange(len(levels))[:, None]).astype(float)
+    return np.asarray((design * _fit(design, rows[y].to_numpy(float), others)[level]).sum(axis=1))
+
+
+def _fit(design: Array, values: Array, weights: Array) -> Array:
+    """Return the least-squares coefficients under each row of weights."""
+    products = np.array([(design.T * w) @ design for w in weights])
+    inverses = np.linalg.pinv(products, rtol=1e-10, hermitian=True)
+    return np.asarray(np.einsum("dij,dj->di", inverses, (weights * values) @ design))
