@@ -55,8 +55,7 @@ def test_correlations_match_scipy():
 def test_intervals_of_planted_effects_cover_them():
     for parameter, truth in (("d", 0.26), ("k", 0)):
         found = [
-            statistics.over_tasks(planted(s, 2), statistics.effect(parameter), draws=200)
-            for s in range(60)
+            statistics.over_tasks(planted(s, 2), statistics.effect(parameter)) for s in range(60)
         ]
         assert np.mean([e.low < truth < e.high for e in found]) >= 0.85  # 95% less 3.5 SD
 
@@ -66,8 +65,8 @@ def test_intervals_of_planted_shares_of_variance_cover_them(factor):
     rows = planted(blocks=4)
     parts = {"d": (0.01 * rows.d).var(), "p_noise": rows.p_noise.var(), "k": 0, "error": 0.01}
     truth = parts[factor] / sum(parts.values())
-    statistic = statistics.explained([factor], beyond=[p for p in grid.PARAMETERS if p != factor])
-    found = [statistics.over_tasks(planted(s, 4), statistic, draws=60) for s in range(30)]
+    others = [name for name in grid.PARAMETERS if name != factor]
+    found = [statistics.explained(planted(s, 4), [factor], beyond=others) for s in range(30)]
     assert np.mean([e.value for e in found]) == pytest.approx(truth, abs=0.015)  # 3 SD
     assert np.mean([e.low < truth < e.high for e in found]) >= 0.8  # 95% less 3.5 SD
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.linalg import orth
 
 from cplib.experiments.grid import PARAMETERS
 from cplib.measures import Estimate
@@ -19,12 +20,10 @@ from cplib.seeds import stream
 
 Array = NDArray[Any]
 Statistic = Callable[[pd.DataFrame, Array], Array]
-_SMALLEST_STRATUM = 4
+_SMALLEST_STRATUM, _DRAWS = 4, 500
 
 
-def over_tasks(
-    rows: pd.DataFrame, statistic: Statistic, *, strata: Sequence[str] = (), draws: int = 500
-) -> Estimate:
+def over_tasks(rows: pd.DataFrame, statistic: Statistic, *, strata: Sequence[str] = ()) -> Estimate:
     """Estimate a statistic, with a bootstrap interval over tasks.
 
     The grid fixes how many tasks have each level of a parameter, so tasks are resampled within the
@@ -34,7 +33,7 @@ def over_tasks(
         raise NothingToMeasure("There are fewer than three tasks.")
     codes = rows.groupby(list(strata)).ngroup().to_numpy() if strata else np.zeros(len(rows), int)
     codes = np.where(np.bincount(codes)[codes] < _SMALLEST_STRATUM, -1, codes)
-    weights = np.vstack([np.ones(len(rows)), resampled_counts(codes, draws, stream(0, "tasks"))])
+    weights = np.vstack([np.ones(len(rows)), resampled_counts(codes, _DRAWS, stream(0, "tasks"))])
     with np.errstate(divide="ignore", invalid="ignore"):  # a draw may hold one value only
         values = statistic(rows, weights)
     usable = np.isfinite(values)
@@ -80,35 +79,6 @@ def effect(parameter: str, y: str = "loss") -> Statistic:
     return statistic
 
 
-def explained(factors: Sequence[str], *, beyond: Sequence[str] = (), y: str = "loss") -> Statistic:
-    """The share of variance that the factors explain, beyond what some others already do.
-
-    Each level of a factor gets its own mean, and ``"d:p_noise"`` one for each pair of levels. What
-    so many means would explain by chance is subtracted (epsilon squared).
-    """
-
-    def unexplained(
-        rows: pd.DataFrame, weights: Array, names: Sequence[str]
-    ) -> tuple[Array, Array]:
-        """Return the residual sum of squares, and the degrees of freedom used."""
-        levels = [pd.get_dummies(rows.groupby(name.split(":")).ngroup()) for name in names]
-        design = np.column_stack([np.ones(len(rows)), *levels])
-        values = rows[y].to_numpy(float)
-        residuals = values - _fit(design, values, weights) @ design.T
-        # A draw fits the sample's chance patterns and then its own, so it uses about twice as many.
-        used = np.linalg.matrix_rank(design) * np.where((weights == 1).all(axis=1), 1, 2)
-        return (weights * residuals**2).sum(axis=1), used
-
-    def statistic(rows: pd.DataFrame, weights: Array) -> Array:
-        total, _ = unexplained(rows, weights, [])
-        before, few = unexplained(rows, weights, beyond)
-        after, many = unexplained(rows, weights, [*beyond, *factors])
-        chance = (many - few) * after / np.where(many < len(rows), len(rows) - many, np.nan)
-        return np.asarray((before - after - chance) / total)
-
-    return statistic
-
-
 def held_out_fit(predictors: Sequence[str], y: str = "loss") -> Statistic:
     """R squared of a linear regression, on tasks whose ``k`` it was not fitted on."""
 
@@ -127,6 +97,43 @@ def held_out_predictions(rows: pd.DataFrame, predictors: Sequence[str], y: str =
     levels, level = np.unique(rows.k, return_inverse=True)
     others = (level != np.arange(len(levels))[:, None]).astype(float)
     return np.asarray((design * _fit(design, rows[y].to_numpy(float), others)[level]).sum(axis=1))
+
+
+def explained(
+    rows: pd.DataFrame, factors: Sequence[str], *, beyond: Sequence[str] = ()
+) -> Estimate:
+    """Estimate the share of variance in loss that some factors explain, beyond what others do.
+
+    Each level of a factor gets its own mean, and ``"d:p_noise"`` one for each pair of levels. What
+    so many means would explain by chance is subtracted (epsilon squared). Resampling tasks would
+    unbalance the grid and shrink the share, so the interval resamples residuals instead.
+    """
+
+    def basis(names: Sequence[str]) -> Array:
+        levels = [pd.get_dummies(rows.groupby(name.split(":")).ngroup()) for name in names]
+        return np.asarray(orth(np.column_stack([np.ones(len(rows)), *levels])))
+
+    small, large = basis(beyond), basis([*beyond, *factors])
+    n, spare = len(rows), len(rows) - large.shape[1]
+    if spare < 2:
+        raise NothingToMeasure("There are too few tasks to fit so many means.")
+    loss, random = (
+        rows.loss.to_numpy(float) - rows.loss.to_numpy(float).mean(),
+        stream(0, "residuals"),
+    )
+    fitted = large @ (large.T @ loss)
+    sizes = np.sqrt(resampled_counts(np.zeros(n), _DRAWS, random) * n / spare)
+    losses = np.vstack(
+        [loss, fitted + (loss - fitted) * sizes * random.choice([-1, 1], sizes.shape)]
+    )
+    losses -= losses.mean(axis=1, keepdims=True)
+    total, before, after = (
+        np.square(v).sum(axis=1) for v in (losses, losses @ small, losses @ large)
+    )
+    chance = (large.shape[1] - small.shape[1]) * (total - after) / spare
+    shares = (after - before - chance) / total
+    draws = shares[1:] - shares[1:].mean() + shares[0]
+    return percentile_interval(float(shares[0]), draws, f"{n:,} tasks")
 
 
 def _fit(design: Array, values: Array, weights: Array) -> Array:
