@@ -11,6 +11,14 @@ parts:
       - file: digit_boundary
       - file: digit_depth
       - file: digit_categoricality
+  - caption: What makes a category hard
+    chapters:
+      - file: textures
+      - file: microfeatures
+      - file: difficulty_model
+      - file: difficulty_results
+      - file: difficulty_discussion
+      - file: difficulty_questions
   - caption: Reference
     chapters:
       - file: scoreboard

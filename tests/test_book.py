@@ -36,7 +36,7 @@ def test_each_chapter_holds_its_figures(pages, name):
         assert (html / image["src"]).stat().st_size > 5000
         assert len(image["alt"].split()) > 5
     assert len(articles[name].select(".caption-text")) == len(images)
-    assert "scale = smoke" in articles[name].text
+    assert ("scale = smoke" in articles[name].text) == ("scale" in SOURCE.chapters[name].parameters)
     assert not articles[name].select(".stderr, .traceback")
 
 
@@ -54,6 +54,6 @@ def test_every_parameter_is_used(name):
     chapter = SOURCE.chapters[name]
     cells = [c for c in chapter.read().cells if c.cell_type == "code"]
     code = "".join(c.source for c in cells if "parameters" not in c.metadata.get("tags", []))
-    assert {"scale", "seed"} <= set(chapter.parameters)
+    assert ("scale" in chapter.parameters) == bool(chapter.studies({}))
     assert all(parameter in code for parameter in chapter.parameters)
     assert len(chapter.studies({})) == code.count("experiments.run(")

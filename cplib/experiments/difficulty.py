@@ -136,7 +136,7 @@ GRID = _experiment(
     "difficulty",
     _grid_claims(),
     GENERATORS,
-    blocks={"reference": BLOCKS, "paper": BLOCKS},
+    blocks={"reference": 8, "paper": BLOCKS},
     quick_every=1,
 )
 

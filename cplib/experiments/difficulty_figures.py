@@ -35,6 +35,10 @@ class Figure:
         strata = dict.fromkeys([self.by or "p_d", "p_noise"])
         return over_tasks(self.tasks(rows), statistic, strata=list(strata))
 
+    def title(self) -> str:
+        """Say which tasks are plotted, and how they are grouped."""
+        return _CONDITIONS.get(self.only) or f"by {NAMES[self.by or self.x]}"
+
     def describe(self) -> str:
         """Say in words what is correlated."""
         text = f"{NAMES[self.y]} against {NAMES[self.x]}"

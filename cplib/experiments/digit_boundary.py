@@ -195,7 +195,7 @@ EXPERIMENT = Experiment(
     scales={
         "smoke": {Settings("tiny", epochs=5): 1},
         "quick": {Settings("mlxtend"): 3},
-        "reference": {Settings(): 10},
+        "reference": {Settings(): 5},
         "paper": {Settings(): 1},
     },
     claims=CLAIMS,

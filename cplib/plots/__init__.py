@@ -4,9 +4,11 @@ from cplib.plots.digits import digit_cloud, digit_rows, thumbnails
 from cplib.plots.lines import curves, identification, layer_profile, published
 from cplib.plots.plane import virtual_input_plane
 from cplib.plots.style import BLUE, GREEN, GREY, ORANGE, RED, STYLE, by_depth
+from cplib.plots.tasks import GENERATOR_STYLES, estimates, group_means, network_diagram, slot_map
 
 __all__ = [
     "BLUE",
+    "GENERATOR_STYLES",
     "GREEN",
     "GREY",
     "ORANGE",
@@ -16,9 +18,13 @@ __all__ = [
     "curves",
     "digit_cloud",
     "digit_rows",
+    "estimates",
+    "group_means",
     "identification",
     "layer_profile",
+    "network_diagram",
     "published",
+    "slot_map",
     "thumbnails",
     "virtual_input_plane",
 ]

@@ -22,7 +22,7 @@ STYLE: dict[Any, Any] = {
 }
 
 
-def by_depth(layers: Sequence[str]) -> dict[str, Any]:
-    """Give each layer a colour, darker with depth."""
+def by_depth(layers: Sequence[Any]) -> dict[Any, Any]:
+    """Give each layer, or each level of anything ordered, a colour: the later the darker."""
     colours = sns.cubehelix_palette(len(layers), light=0.7, dark=0.17)
     return dict(zip(layers, colours, strict=True))

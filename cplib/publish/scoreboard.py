@@ -18,14 +18,22 @@ def findings_of(notebook: NotebookNode) -> list[Finding]:
 
 def fragments(notebooks: dict[str, NotebookNode]) -> dict[str, str]:
     """Return the Markdown files that text pages include: the tables, and the tally alone."""
-    sections, everything = [], []
+    sections: list[str] = []
+    everything: list[Finding] = []
     for name, notebook in notebooks.items():
         if found := findings_of(notebook):
+            if not everything or everything[-1].paper != found[0].paper:
+                sections.append(f"## {wording.escape(found[0].paper)}")
             everything += found
             sections += [
-                f"## {wording.escape(found[0].paper)}, section {found[0].section}",
-                f"From [](/{name}.ipynb). {notebook.metadata.cplib.notice}",
+                f"### {_title(notebook)}",
+                f"[Read the chapter](/{name}.ipynb). {notebook.metadata.cplib.notice}",
                 wording.claims_table(found),
                 wording.sources(found),
             ]
     return {"scoreboard.md": "\n\n".join(sections), "tally.md": f"**{wording.tally(everything)}.**"}
+
+
+def _title(notebook: NotebookNode) -> str:
+    first = next(cell for cell in notebook.cells if cell.cell_type == "markdown")
+    return str(first.source.partition("\n")[0].lstrip("# "))

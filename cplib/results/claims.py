@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
+from cplib.errors import check_known
 from cplib.measures import Estimate
 from cplib.results.collection import NothingToMeasure, Results
 
@@ -99,6 +100,9 @@ class Claim:
         )
 
 
-def findings(results: Results) -> list[Finding]:
-    """Judge every claim of the results' experiment."""
-    return [claim.judge(results) for claim in results.study.experiment.claims]
+def findings(results: Results, section: str | None = None) -> list[Finding]:
+    """Judge the claims of the results' experiment: all, or those of one section."""
+    claims = results.study.experiment.claims
+    if section:
+        check_known("section", [section], dict.fromkeys(claim.section for claim in claims))
+    return [claim.judge(results) for claim in claims if section in (None, claim.section)]

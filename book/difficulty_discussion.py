@@ -1,0 +1,137 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Which predictions hold?
+#
+# Before running anything, {cite:t}`legris2021` predicts what each parameter will do. More features
+# ($k$) and more slots ($d$) should make a task easier, as both add evidence. More variety in each
+# slot ($p_d$) and more noise should make it harder. The paper's discussion finds support for the
+# last two, mixed results for $k$, and the opposite of its prediction for $d$.
+#
+# [Correlations of means](difficulty_results.ipynb) cannot settle this, because $k$ and $p_d$ rise
+# together in the grid. Here we estimate each parameter's effect with the other three held fixed.
+#
+# The page runs in about 5 seconds.
+
+# %% tags=["parameters"]
+scale = "reference"  # or "smoke", "quick", "paper"
+seed = 0
+
+# %% [markdown]
+# ## Try it
+#
+# Regress the loss on $k$ alone, and then on all four parameters. Watch the slope for $k$.
+
+# %%
+import matplotlib.pyplot as plt
+from sklearn.linear_model import LinearRegression
+
+from cplib import experiments, plots
+from cplib.experiments import grid_statistics as statistics
+from cplib.publish import page
+
+page.start()
+
+results = experiments.run("difficulty", scale, seed=seed)
+released = results.table("tasks", variant="released")
+
+for columns in (["k"], ["k", "d", "p_d", "p_noise"]):
+    slope = LinearRegression().fit(released[columns], released.loss).coef_[0]
+    print(f"Given {', '.join(columns)}: each extra feature changes the loss by {slope:+.4f}")
+
+# %% [markdown]
+# ## The four predictions
+#
+# To compare parameters, we multiply each slope by the parameter's range in the grid.
+
+# %% tags=["hide-input"]
+names = {"k": "$k$", "d": "$d$", "p_d": "$p_d$", "p_noise": "noise"}
+rows = [
+    f"{name}: predicted {way}"
+    for name, way in zip(names.values(), ["easier"] * 2 + ["harder"] * 2, strict=True)
+]
+fig, ax = plt.subplots(figsize=(6.6, 2.9))
+for shift, (variant, style) in zip((-0.12, 0.12), plots.GENERATOR_STYLES.items(), strict=True):
+    tasks = results.table("tasks", variant=variant)
+    effects = [
+        statistics.over_tasks(tasks, statistics.effect(p), strata=["p_noise"]) for p in names
+    ]
+    plots.estimates(rows, effects, shift=shift, ax=ax, **style)
+ax.set(xlabel="change in loss over the parameter's range\n(negative is easier, positive is harder)")
+ax.legend(loc="upper right")
+page.figure(
+    fig,
+    "The effect of each parameter with the others held fixed, and its 95% interval over tasks.",
+    alt="Larger p_d and more noise are harder with both generators. Larger d is harder as released "
+    "and easier as described. The effect of k is small.",
+)
+
+# %% tags=["remove-input"]
+page.claims(results, "Predictions")
+
+# %% [markdown]
+# PREDICTIONS
+#
+# ## Why $d$ needs noise to hurt
+#
+# The paper remarks that, without noise, $d$ and difficulty are almost unrelated. The
+# [pointer](microfeatures.ipynb) explains that too. With no noise, the one relevant feature is
+# nearly always in the last relevant slot, whatever $d$ is. With noise, it is often in one of the
+# others, and the network must learn each of those slots separately from a few examples.
+
+# %% tags=["hide-input"]
+fig, axes = plt.subplots(1, 2, figsize=(7.4, 3), sharey=True)
+noises = experiments.grid.NOISES
+for ax, variant in zip(axes, plots.GENERATOR_STYLES, strict=True):
+    tasks = results.table("tasks", variant=variant)
+    for noise, colour in plots.by_depth(noises).items():
+        rows = tasks[tasks.p_noise == noise]
+        plots.curves(rows, "d", "loss", color=colour, label=f"noise {noise:g}", legend=False, ax=ax)
+    ax.set(title=f"as {variant}", xlabel="$d$", ylabel="difficulty (lowest loss)", ylim=(0, 0.22))
+axes[1].legend()
+page.figure(
+    fig,
+    "Difficulty against $d$ at each level of noise: means, with 95% intervals over tasks.",
+    alt="As released, the curves fan out: flat with no noise and rising with more. As described, "
+    "all four fall towards zero.",
+)
+described = results.table("tasks", variant="described")
+page.numbers(
+    solved_released=100 * (released.accuracy >= 0.99).mean(),
+    solved_described=100 * (described.accuracy >= 0.99).mean(),
+)
+
+# %% [markdown]
+# ## What the paper concludes
+#
+# It concludes that harder categories show less categorical perception after a fixed amount of
+# training, and that $p_d$ and $d$ both make a category harder. The first two hold with either
+# generator. What changes is the role of $d$, and how hard the grid is: the network reaches
+# 99% accuracy on {glue:text}`solved_released`% of the released tasks and
+# {glue:text}`solved_described`% of the described ones.
+#
+# The paper's larger idea is that a hard category needs *more* warping to be learned without error.
+# Its simulations could not test that, and it says so. The [next
+# chapter](difficulty_questions.ipynb) does.
+#
+# ## What differs from the paper
+#
+# The regression is ours. It fits straight lines to effects that level off, so read the sizes as
+# summaries.
+#
+# ## Exercises
+#
+# 1. **Predict.** Why might more features make a task *easier* even when each slot still holds only
+#    one? Count the kinds of filler that are left at $k = 1$ and at $k = 12$.
+# 2. **Change.** Add a column `d * p_noise` to the regression. What becomes of the slope for $d$?
+#
+# ## Provenance
+
+# %% tags=["remove-input"]
+page.provenance(results)

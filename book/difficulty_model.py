@@ -1,0 +1,181 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # A network that watches, then learns
+#
+# People in the [texture experiments](textures.ipynb) first rated how alike the stimuli looked, and
+# only then learned the categories. The model of {cite:t}`legris2021` has the same two phases. First
+# it is an {term}`autoencoder`, which learns to clean up noisy stimuli and never sees a label. Then
+# its hidden layer feeds a classifier, and goes on learning.
+#
+# The paper takes two numbers from each simulation. *Difficulty* is the lowest test loss in the
+# second phase. {term}`Global CP` is how much that phase moved the categories apart, less how much
+# it spread each one out. Its Figs. 15 and 16 show an easy task ending in two tight clusters, and a
+# hard one in a single streak.
+#
+# The page runs in about 25 seconds. Its parameters are those of one
+# [task](microfeatures.ipynb), yours to choose.
+
+# %% tags=["parameters"]
+scale = "reference"  # or "smoke", "quick", "paper", for the check at the end
+seed = 0
+k = 4
+d = 8
+p_d = 2
+p_noise = 0.1
+variant = "released"  # or "described"
+
+# %% tags=["hide-input"]
+import matplotlib.pyplot as plt
+import numpy as np
+from sklearn.decomposition import PCA
+
+import cplib
+from cplib import experiments, networks, plots
+from cplib.publish import page
+
+page.start()
+
+fig, (first, second) = plt.subplots(1, 2, figsize=(7.6, 2.9))
+hidden = ("hidden layer\n128 units", 4)
+denoising = [("stimulus + noise\n256 bits", 7), hidden, ("stimulus\n256 bits", 7)]
+plots.network_diagram(denoising, ["$W$", "$W'$"], ax=first).set_title("1. Denoise")
+sorting = [("stimulus\n256 bits", 7), hidden, ("category\nA or B", 2)]
+plots.network_diagram(sorting, ["$W$, carried over", "$V$"], ax=second).set_title("2. Categorise")
+page.figure(
+    fig,
+    "**After the two diagrams in the paper's appendix.** The weights $W$ learn in both phases.",
+    alt="Left, a network from input to a smaller hidden layer and back. Right, the same hidden "
+    "layer leading to two output units.",
+)
+
+# %% [markdown]
+# ## Try it
+#
+# Run one simulation with the author's settings: 15 epochs in each phase, in batches of 8, with a
+# fifth of the stimuli held out in the second.
+
+# %%
+x, labels = cplib.microfeature_task(k=k, d=d, p_d=p_d, p_noise=p_noise, variant=variant, seed=seed)
+simulator = networks.Simulator("released")
+(course,) = simulator.learn([networks.Problem(x, labels, seed)])
+print(f"Difficulty: {course.test_loss.min():.3f}, where guessing gives 0.25")
+print(f"Best accuracy: {course.test_accuracy.max():.1%}")
+
+# %% [markdown]
+# Now compare the representation at the end of each phase. With $D$ for a mean Euclidean distance,
+#
+# $$
+# \text{global CP} = \Delta D_\text{between} - \Delta D_\text{within}
+# $$
+#
+# The author's code measures these on $W \mathbf{x} / \lVert W \rVert$, the hidden layer's input
+# with the overall size of the weights divided out. We follow it, and record the hidden activity
+# too.
+
+# %%
+before = simulator.linear(course.variables[0], x)
+after = simulator.linear(course.variables[-1], x)
+change = cplib.global_cp(before, after, labels)
+print(f"Between {change.between:+.3f}, within {change.within:+.3f}, global CP {change.value:.3f}")
+
+# %% [markdown]
+# ## An easy task and a hard one
+#
+# The paper does not say which two tasks it drew, so we take opposite corners of its grid. Look at
+# whether the colours have come apart in the lower panels.
+
+# %% tags=["hide-input"]
+corners = {
+    "easy": {"k": 1, "d": 2, "p_d": 1, "p_noise": 0.0},
+    "hard": {"k": 12, "d": 28, "p_d": 12, "p_noise": 0.4},
+}
+fig, axes = plt.subplots(2, 2, figsize=(7.2, 6.4), subplot_kw={"projection": "3d"})
+for column, (name, task) in zip(axes.T, corners.items(), strict=True):
+    items, kinds = cplib.microfeature_task(**task, variant="released", seed=seed)
+    (run,) = simulator.learn([networks.Problem(items, kinds, seed)])
+    for ax, phase, variables in zip(
+        column, (1, 2), (run.variables[0], run.variables[-1]), strict=True
+    ):
+        points = PCA(3, random_state=0).fit_transform(simulator.linear(variables, items))
+        ax.scatter(*points[::4].T, c=np.where(kinds[::4], plots.RED, plots.BLUE), s=3, linewidths=0)
+        ticks = {f"{axis}ticks": [-0.1, 0, 0.1] for axis in "xyz"}
+        ax.set(xlim=(-0.12, 0.12), ylim=(-0.12, 0.12), zlim=(-0.12, 0.12), **ticks)
+        ax.set(xlabel="PC 1", ylabel="PC 2", zlabel="PC 3", title=f"{name}, after phase {phase}")
+        ax.set_box_aspect(None, zoom=0.85)
+    page.numbers(**{f"{name}_loss": float(run.test_loss.min())})
+page.figure(
+    fig,
+    "**The paper's Figs. 15 and 16, redrawn:** the first three principal components of the "
+    "representation. Easy: $k = 1$, $d = 2$, $p_d = 1$, no noise. Hard: $k = p_d = 12$, $d = 28$, "
+    "noise 0.4. Both use the released generator.",
+    alt="After the first phase both tasks are one ball of points. After the second, the easy task "
+    "has two distant clusters, and the hard task one streak with a colour at each end.",
+)
+
+# %% [markdown]
+# In both, learning collapses the cloud towards one line, since weight decay removes the directions
+# that do not help. In the easy task (loss {glue:text}`easy_loss`) the categories sit at its two
+# ends. In the hard one (loss {glue:text}`hard_loss`) they meet in the middle.
+#
+# ## Does the network matter?
+#
+# The code's network is not quite the appendix's. The appendix decodes with the transpose of $W$,
+# while the code has separate weights, and adds batch normalisation and weight decay. So we also
+# built the appendix's network, with sigmoid units and ordinary settings, and gave it a sample of
+# the paper's tasks.
+
+# %%
+results = experiments.run("difficulty_tied", scale, seed=seed)
+page.protocol(results)
+
+# %% tags=["hide-input"]
+statistics, parameters = experiments.grid_statistics, experiments.grid.PARAMETERS
+fig, ax = plt.subplots(figsize=(5.8, 2.7))
+for shift, (name, style) in zip((-0.12, 0.12), plots.GENERATOR_STYLES.items(), strict=True):
+    tasks = results.table("tasks", variant=name)
+    effects = [statistics.over_tasks(tasks, statistics.effect(p)) for p in parameters]
+    plots.estimates(["$k$", "$d$", "$p_d$", "noise"], effects, shift=shift, ax=ax, **style)
+ax.set(xlabel="change in loss over the parameter's range")
+ax.legend(loc="upper right")
+page.figure(
+    fig,
+    "The appendix's network: each parameter's effect with the others held fixed, and its 95% "
+    "interval over tasks. To the right of zero, more is harder.",
+    alt="Larger p_d and more noise raise the loss. Larger d raises it with the released generator "
+    "and lowers it with the described one.",
+)
+
+# %% tags=["remove-input"]
+page.claims(results)
+
+# %% [markdown]
+# Keep the row for $d$ in mind. The [next chapter](difficulty_results.ipynb) finds the same split
+# with the code's network, so it comes from the stimuli.
+#
+# ## What differs from the paper
+#
+# The paper gives no sizes or rates, so these come from the author's code, which used PyTorch. Our
+# Keras version copies PyTorch's starting weights, batch normalisation, weight decay, and its rule
+# for cutting the learning rate. The second phase starts at a rate of 0.1, which makes single runs
+# sensitive to rounding: expect yours to differ a little on another machine.
+#
+# ## Exercises
+#
+# 1. **Predict.** Set `d = 28`, first with `variant = "released"` and then `"described"`. Which way
+#    will the difficulty move in each?
+# 2. **Change.** Pass `pretraining_epochs=0` to `simulator.learn`. How much did the first phase
+#    help?
+# 3. **Extend.** `course.variables` holds every epoch. Plot global CP against epoch, using
+#    `simulator.hidden` as well as `simulator.linear`.
+#
+# ## Provenance
+
+# %% tags=["remove-input"]
+page.provenance(results)

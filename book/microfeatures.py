@@ -1,0 +1,185 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Four ways to be hard, and two generators
+#
+# {cite:t}`legris2021` replaces [textures](textures.ipynb) with strings of bits, whose structure can
+# be set exactly. A stimulus has 32 *slots*, and each slot holds a {term}`microfeature`, which is a
+# pattern of 8 bits. A task draws 32 such patterns. Some belong to category A, as many to B, and
+# the rest are *fillers* that say nothing. Four parameters then shape the task:
+#
+# | Parameter | What it sets | The paper predicts that more is |
+# | --- | --- | --- |
+# | $k$ | how many microfeatures each category has | easier |
+# | $d$ | in how many slots they occur | easier |
+# | $p_d$ | how many of them each such slot can hold | harder |
+# | noise | the chance that such a slot gets a filler instead | harder |
+#
+# This chapter shows what each one does. It also shows that the author's released code makes other
+# stimuli than the paper describes, which turns out to explain the paper's most puzzling result.
+#
+# The page runs in about 5 seconds and trains nothing.
+
+# %% tags=["parameters"]
+seed = 0
+k = 4
+d = 8
+p_d = 2
+p_noise = 0.0
+
+# %% [markdown]
+# ## Try it
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+import cplib
+from cplib import plots, stimuli
+from cplib.publish import page
+
+page.start()
+
+task = {"k": k, "d": d, "p_d": p_d, "p_noise": p_noise, "seed": seed}
+x, labels = cplib.microfeature_task(**task)
+x.shape
+
+# %% [markdown]
+# That is what a network gets: 2,048 rows of 256 bits for each category. `microfeature_layout` gives
+# the same task one step earlier, as the number of the microfeature in each slot.
+
+# %%
+layout = stimuli.microfeature_layout(**task)
+print("Slots of category A:", layout.slots[0])
+print("The first stimulus: ", layout.features[0])
+
+# %% tags=["hide-input"]
+fig, ax = plt.subplots(figsize=(7.4, 2.2))
+ax.imshow(x[0].reshape(32, 8).T, cmap="gray_r", vmin=0, vmax=1.3)
+for slot, feature in enumerate(layout.features[0]):
+    style = {"ec": plots.BLUE, "lw": 2.2, "zorder": 3} if feature < k else {"ec": "0.8", "lw": 0.6}
+    ax.add_patch(plt.Rectangle((slot - 0.5, -0.5), 1, 8, fill=False, clip_on=False, **style))
+ax.set(xlabel="slot", ylabel="bit", yticks=[0, 7], frame_on=False)
+page.figure(
+    fig,
+    "**After the paper's Fig. 3.** One stimulus of category A, folded so that each column is a "
+    "microfeature. Those that belong to A are outlined.",
+    alt="A grid of 32 columns of 8 black or white bits, with a few columns outlined in blue.",
+)
+
+# %% [markdown]
+# ## What each parameter does
+#
+# In the pictures below, a row is a stimulus and a square is a slot. Coloured squares hold one of
+# the category's own microfeatures, and the numbers say which. Each panel changes one parameter.
+
+# %% tags=["hide-input"]
+base = {"k": 3, "d": 6, "p_d": 1, "p_noise": 0.0}
+changes = {
+    "k = 3, d = 6, $p_d$ = 1, no noise": {},
+    "k = 9: more kinds of feature": {"k": 9},
+    "d = 20: more slots": {"d": 20},
+    "$p_d$ = 3: each slot varies": {"p_d": 3},
+    "noise = 0.4: slots drop out": {"p_noise": 0.4},
+    "all four together": {"k": 9, "d": 20, "p_d": 3, "p_noise": 0.4},
+}
+fig, axes = plt.subplots(3, 2, figsize=(7.8, 5.1))
+for ax, (title, change) in zip(axes.flat, changes.items(), strict=True):
+    shown = base | change
+    plots.slot_map(stimuli.microfeature_layout(**shown, seed=seed), shown["k"], n_each=5, ax=ax)
+    ax.set_title(title)
+    ax.label_outer()
+page.figure(
+    fig,
+    "Five stimuli of each category, from the generator **as described** in the paper.",
+    alt="Six grids. Relevant slots form coloured columns, which are more numerous with larger d, "
+    "hold varying numbers with larger p_d, and have gaps with noise.",
+)
+
+# %% [markdown]
+# With $p_d = 1$ a category is a fixed pattern: *this* feature *here*, and *that* one *there*. With
+# $p_d = k$ any of its features can be in any of its slots. If noise removes every relevant feature
+# from a stimulus, one is put back. So every task can be solved without error, by a learner that
+# knows the microfeatures.
+#
+# ## The generator as released
+#
+# The author published code for these simulations four months after the paper. It differs from the
+# description in three ways:
+#
+# 1. **Repeats.** A slot's menu of $p_d$ features is drawn with replacement, so it may hold fewer.
+# 2. **Strays.** One time in twenty, a slot ignores its menu and takes any of the $k$ features.
+# 3. **The pointer.** A pointer steps through the $d$ relevant slots as a stimulus is filled, and is
+#    not moved back for the next stimulus. It soon rests on the last slot, and stays there.
+#
+# The first two are small. Look at what the third does.
+
+# %% tags=["hide-input"]
+fig, axes = plt.subplots(2, 2, figsize=(7.8, 3.5))
+for row, noise in zip(axes, (0.0, 0.4), strict=True):
+    for ax, variant in zip(row, ("described", "released"), strict=True):
+        shown = stimuli.microfeature_layout(
+            k=3, d=20, p_d=2, p_noise=noise, variant=variant, seed=seed
+        )
+        plots.slot_map(shown, 3, n_each=5, ax=ax).set_title(f"as {variant}, noise = {noise:g}")
+        ax.label_outer()
+page.figure(
+    fig,
+    "The same task, with $d = 20$, from the two generators.",
+    alt="As described, each stimulus has up to twenty coloured slots. As released, it has one: the "
+    "last relevant slot, or with noise sometimes another.",
+)
+
+# %% [markdown]
+# Count the relevant microfeatures in a stimulus, as $d$ grows:
+
+# %%
+rows = []
+for variant in ("released", "described"):
+    for slots in range(2, 29, 2):
+        shown = stimuli.microfeature_layout(**task | {"d": slots}, variant=variant)
+        rows.append((variant, slots, np.sum(shown.features < 2 * k, axis=1).mean()))
+counts = pd.DataFrame(rows, columns=["variant", "d", "relevant"])
+
+# %% tags=["hide-input"]
+fig, ax = plt.subplots(figsize=(5, 2.9))
+for variant, style in plots.GENERATOR_STYLES.items():
+    plots.curves(counts[counts.variant == variant], "d", "relevant", ax=ax, **style)
+ax.set(xlabel="$d$", ylabel="relevant features a stimulus", ylim=(0, None))
+page.figure(
+    fig,
+    "The mean number of its category's microfeatures that a stimulus holds.",
+    alt="As described, the number rises in step with d. As released, it stays near one.",
+)
+page.numbers(released_count=counts.query("variant == 'released'").relevant.max())
+
+# %% [markdown]
+# As released, a stimulus holds at most {glue:text}`released_count` relevant microfeatures on
+# average, whatever $d$ is. Raising $d$ adds no evidence. All it does is give the one feature more
+# places to be, on the trials where noise has struck and the feature is put back.
+#
+# We cannot see the code that ran for the paper, only the code released later. But the paper's
+# figures [come out with this generator](difficulty_results.ipynb), and not with the described one.
+# So the book runs both: one to reproduce the results, and one to test the ideas.
+#
+# ## What differs from the paper
+#
+# The paper reuses 384 pools of microfeatures. We draw a new pool for each task, so that an easy or
+# hard pool cannot pass for an effect of $k$. Both generators are our own code, written from a
+# description of the author's.
+#
+# ## Exercises
+#
+# 1. **Predict.** As released and with no noise, does $d$ affect the task at all? Compare the
+#    layouts for $d = 2$ and $d = 28$.
+# 2. **Change.** Write a rule that labels every stimulus correctly from `layout.features`. Now write
+#    one that uses only `x` and `layout.pool`.
+# 3. **Extend.** Plot the mean of each bit in each category. For which $p_d$ could a learner that
+#    looks at bits one at a time still succeed?

@@ -1,0 +1,161 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # What makes a category hard?
+#
+# Some categories are learned at a glance and others take hundreds of tries. {cite:t}`legris2021`
+# asks what makes the difference, and how it relates to {term}`categorical perception`. The paper's
+# hunch is that the two are one thing: a hard category is one whose members must be moved a long
+# way, in the learner's representation, before a boundary can divide them.
+#
+# It starts from experiments on people {cite:p}`perezgay2019`. They sorted textures into two
+# categories by trial and error, for 400 trials with feedback. Each texture was a scatter of small
+# tiles, or *microfeatures*, which came in $N = 6$ pairs. For $k$ of the pairs, one member appeared
+# only in category A and the other only in B. The remaining pairs meant nothing. Two results matter
+# here:
+#
+# - The smaller $k/N$, the more trials people needed, and the fewer of them reached 80% correct.
+# - Those who learned came to rate textures from different categories as more different, and
+#   textures from the same category as a little more alike.
+#
+# The page runs in about 15 seconds. Its parameters apply to
+# [the simulation](#textures-experiment); `None` keeps the usual value.
+
+# %% tags=["parameters"]
+scale = "reference"  # or "smoke", "quick", "paper"
+seed = 0
+glimpse = None  # 4, the tiles that a learner takes in from each texture
+
+# %% [markdown]
+# ## Try it
+#
+# Here is the task with tiles of our own design. Each tile's partner is its quarter turn.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+
+from cplib import experiments, plots, stimuli
+from cplib.publish import page
+
+page.start()
+
+textures, labels = stimuli.texture_task(k=3, n=40, seed=seed)
+textures.shape
+
+# %% tags=["hide-input"]
+fig, axes = plt.subplots(2, 6, figsize=(5, 1.9))
+for number, tile in enumerate(stimuli.textures.TILES):
+    ax = axes[number % 2, number // 2]
+    ax.imshow(np.pad(tile, 1), cmap="gray_r")
+    ax.set(xticks=[], yticks=[])
+    ax.spines[:].set(visible=True, color="0.7")
+for pair, ax in enumerate(axes[0], start=1):
+    ax.set_title(f"pair {pair}")
+page.figure(
+    fig,
+    "**After the paper's Fig. 2.** Six pairs of microfeatures. A texture holds one member of each.",
+    alt="Twelve small black shapes in two rows. Each lower shape is the one above it, turned.",
+)
+
+# %% [markdown]
+# Before reading on, try to find what the upper textures share and the lower ones lack.
+
+# %% tags=["hide-input"]
+fig, axes = plt.subplots(2, 4, figsize=(7.4, 3.9))
+for label, row in enumerate(axes):
+    for ax, texture in zip(row, textures[labels == label], strict=False):
+        ax.imshow(stimuli.draw_texture(texture), cmap="gray_r")
+        ax.set(xticks=[], yticks=[], frame_on=False)
+    row[0].set_ylabel(f"category {'AB'[label]}")
+page.figure(
+    fig,
+    "Textures with $k = 3$. The first three pairs decide the category.",
+    alt="Eight dense scatters of small shapes, which look much alike at first sight.",
+)
+
+# %% [markdown]
+# It is hard to see, and trivial to compute. Count each tile in each category:
+
+# %%
+for label in (0, 1):
+    counts = np.bincount(textures[labels == label].ravel(), minlength=12)
+    print("AB"[label], (counts / np.sum(labels == label)).round().astype(int).tolist())
+
+# %% [markdown]
+# (textures-experiment)=
+# ## An analogue of the experiment
+#
+# A learner that counted every tile could solve this at once, so ours gets only a glimpse: a few
+# tiles from each texture, at random. It is a small network, and it learns from one texture at a
+# time, as people did. This is our own model of the task, and no part of the paper.
+
+# %%
+results = experiments.run("textures", scale, seed=seed, glimpse=glimpse)
+page.protocol(results)
+
+# %% tags=["hide-input"]
+task = experiments.textures
+fig, (learning, people, model) = plt.subplots(1, 3, figsize=(7.8, 3), width_ratios=[2.2, 1, 1])
+for k, colour in zip(task.KS, plots.by_depth(task.KS).values(), strict=True):
+    rows = results.table("curves", k=k)
+    plots.curves(rows, "trials", "accuracy", color=colour, label=f"k = {k}", ax=learning)
+learning.axhline(task.CRITERION, color="0.6", linestyle=":", linewidth=1)
+learning.set(title="networks", ylabel="accuracy on new textures")
+
+kinds = list(task.HUMAN_RATINGS)
+plots.published(kinds, [after - before for before, after in task.HUMAN_RATINGS.values()], ax=people)
+changes = results.table("learners").groupby("seed")[kinds].mean().melt(var_name="pairs")
+plots.curves(
+    changes, "pairs", "value", marker="o", linestyle="", err_style="bars", err_kws={}, ax=model
+)
+people.set(title="people (cited)", ylabel="change in rated dissimilarity", ylim=(-0.7, 2.1))
+model.set(
+    title="networks", ylabel="change in distance", ylim=np.array([-0.4, 1.2]) * changes.value.max()
+)
+for ax in (people, model):
+    ax.axhline(0, color="0.6", linewidth=0.8)
+    ax.set(xlim=(-0.6, 1.6), xlabel="kind of pair")
+page.figure(
+    fig,
+    "Left: learning curves, with 95% intervals over learners. Middle: the human results in "
+    "**the paper's Fig. 1**, read from it by a model and not simulated. Right: our learners' "
+    "hidden layer.",
+    alt="Learning is faster for larger k. In people and in networks, learning moves different "
+    "categories apart. Only in people do items of one category move closer.",
+)
+
+# %% tags=["remove-input"]
+page.claims(results)
+
+# %% [markdown]
+# Each extra relevant pair changes the trials needed by {glue:text}`textures-speed`, in the same
+# direction as for people, and learning separates the categories. But these networks do not
+# *compress* them: distances within a category change by {glue:text}`textures-compression`. Nothing
+# in their training rewards compression as such. The paper's own network has weight decay, which
+# shrinks whatever does not help, and [it does compress](difficulty_model.ipynb).
+#
+# The ratio $k/N$ is only one way for a task to be hard. The [next chapter](microfeatures.ipynb) has
+# the paper's stimuli, which can be hard in four.
+#
+# ## What differs from the experiments
+#
+# The tiles, the size of the textures and the learner are all ours, since the paper does not give
+# the first two and does not simulate this task. Only directions can be compared with the human
+# results. A learner that never reaches 80% is counted at the last trial.
+#
+# ## Exercises
+#
+# 1. **Predict.** With `glimpse = 1`, what is the best accuracy possible for each $k$? Run it.
+# 2. **Change.** With `glimpse = 144` the learner sees the whole texture. Does $k$ still matter?
+#
+# ## Provenance
+
+# %% tags=["remove-input"]
+page.provenance(results)
