@@ -70,7 +70,7 @@ def virtual_inputs() -> Row:
 
 
 def categoricality() -> Row:
-    """All pairs of MNIST's 10,000 test images. Ours adds an interval, and weights digits equally."""
+    """All pairs of MNIST's 10,000 test images. Ours adds an interval and weights digits equally."""
     _, _, x, labels = datasets.load_digits("mnist")
 
     def with_scipy() -> float:

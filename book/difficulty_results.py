@@ -145,7 +145,7 @@ page.figure(
     draw([12, 13, 14], columns=3),
     "**The paper's Figs. 12 to 14, redrawn.** Each point is the mean for one value of $d$, or of "
     "the noise.",
-    alt="As released, loss rises with d and CP falls, as published. As described, loss falls with d "
+    alt="As released and as published, loss rises with d and CP falls. As described, loss falls "
     "and CP rises. Noise raises the loss with both.",
 )
 
