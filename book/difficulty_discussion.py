@@ -43,7 +43,7 @@ released = results.table("tasks", variant="released")
 
 for columns in (["k"], ["k", "d", "p_d", "p_noise"]):
     slope = LinearRegression().fit(released[columns], released.loss).coef_[0]
-    print(f"Given {', '.join(columns)}: each extra feature changes the loss by {slope:+.4f}")
+    print(f"Given {', '.join(columns)}: {slope:+.4f} for each extra feature")
 
 # %% [markdown]
 # ## The four predictions
@@ -54,16 +54,23 @@ for columns in (["k"], ["k", "d", "p_d", "p_noise"]):
 names = {"k": "$k$", "d": "$d$", "p_d": "$p_d$", "p_noise": "noise"}
 rows = [
     f"{name}: predicted {way}"
-    for name, way in zip(names.values(), ["easier"] * 2 + ["harder"] * 2, strict=True)
+    for name, way in zip(
+        names.values(), ["easier"] * 2 + ["harder"] * 2, strict=True
+    )
 ]
 fig, ax = plt.subplots(figsize=(6.6, 2.9))
-for shift, (variant, style) in zip((-0.12, 0.12), plots.GENERATOR_STYLES.items(), strict=True):
+for shift, (variant, style) in zip(
+    (-0.12, 0.12), plots.GENERATOR_STYLES.items(), strict=True
+):
     tasks = results.table("tasks", variant=variant)
     effects = [
-        statistics.over_tasks(tasks, statistics.effect(p), strata=["p_noise"]) for p in names
+        statistics.over_tasks(tasks, statistics.effect(p), strata=["p_noise"])
+        for p in names
     ]
     plots.estimates(rows, effects, shift=shift, ax=ax, **style)
-ax.set(xlabel="change in loss over the parameter's range\n(negative is easier, positive is harder)")
+ax.set(
+    xlabel="change in loss over the parameter's range\n(negative is easier, positive is harder)"
+)
 ax.legend(loc="upper right")
 page.figure(
     fig,
@@ -92,8 +99,21 @@ for ax, variant in zip(axes, plots.GENERATOR_STYLES, strict=True):
     tasks = results.table("tasks", variant=variant)
     for noise, colour in plots.by_depth(noises).items():
         rows = tasks[tasks.p_noise == noise]
-        plots.curves(rows, "d", "loss", color=colour, label=f"noise {noise:g}", legend=False, ax=ax)
-    ax.set(title=f"as {variant}", xlabel="$d$", ylabel="difficulty (lowest loss)", ylim=(0, 0.22))
+        plots.curves(
+            rows,
+            "d",
+            "loss",
+            color=colour,
+            label=f"noise {noise:g}",
+            legend=False,
+            ax=ax,
+        )
+    ax.set(
+        title=f"as {variant}",
+        xlabel="$d$",
+        ylabel="difficulty (lowest loss)",
+        ylim=(0, 0.22),
+    )
 axes[1].legend()
 page.figure(
     fig,

@@ -44,10 +44,18 @@ page.start()
 
 fig, (first, second) = plt.subplots(1, 2, figsize=(7.6, 2.9))
 hidden = ("hidden layer\n128 units", 4)
-denoising = [("stimulus + noise\n256 bits", 7), hidden, ("stimulus\n256 bits", 7)]
-plots.network_diagram(denoising, ["$W$", "$W'$"], ax=first).set_title("1. Denoise")
+denoising = [
+    ("stimulus + noise\n256 bits", 7),
+    hidden,
+    ("stimulus\n256 bits", 7),
+]
+plots.network_diagram(denoising, ["$W$", "$W'$"], ax=first).set_title(
+    "1. Denoise"
+)
 sorting = [("stimulus\n256 bits", 7), hidden, ("category\nA or B", 2)]
-plots.network_diagram(sorting, ["$W$, carried over", "$V$"], ax=second).set_title("2. Categorise")
+plots.network_diagram(
+    sorting, ["$W$, carried over", "$V$"], ax=second
+).set_title("2. Categorise")
 page.figure(
     fig,
     "**After the two diagrams in the paper's appendix.** The weights $W$ learn in both phases.",
@@ -62,7 +70,9 @@ page.figure(
 # fifth of the stimuli held out in the second.
 
 # %%
-x, labels = cplib.microfeature_task(k=k, d=d, p_d=p_d, p_noise=p_noise, variant=variant, seed=seed)
+x, labels = cplib.microfeature_task(
+    k=k, d=d, p_d=p_d, p_noise=p_noise, variant=variant, seed=seed
+)
 simulator = networks.Simulator("released")
 (course,) = simulator.learn([networks.Problem(x, labels, seed)])
 print(f"Difficulty: {course.test_loss.min():.3f}, where guessing gives 0.25")
@@ -83,7 +93,8 @@ print(f"Best accuracy: {course.test_accuracy.max():.1%}")
 before = simulator.linear(course.variables[0], x)
 after = simulator.linear(course.variables[-1], x)
 change = cplib.global_cp(before, after, labels)
-print(f"Between {change.between:+.3f}, within {change.within:+.3f}, global CP {change.value:.3f}")
+print(f"Change between: {change.between:+.3f}; within: {change.within:+.3f}")
+print(f"Global CP: {change.value:.3f}")
 
 # %% [markdown]
 # ## An easy task and a hard one
@@ -96,18 +107,36 @@ corners = {
     "easy": {"k": 1, "d": 2, "p_d": 1, "p_noise": 0.0},
     "hard": {"k": 12, "d": 28, "p_d": 12, "p_noise": 0.4},
 }
-fig, axes = plt.subplots(2, 2, figsize=(7.2, 6.4), subplot_kw={"projection": "3d"})
+fig, axes = plt.subplots(
+    2, 2, figsize=(7.2, 6.4), subplot_kw={"projection": "3d"}
+)
 for column, (name, task) in zip(axes.T, corners.items(), strict=True):
-    items, kinds = cplib.microfeature_task(**task, variant="released", seed=seed)
+    items, kinds = cplib.microfeature_task(
+        **task, variant="released", seed=seed
+    )
     (run,) = simulator.learn([networks.Problem(items, kinds, seed)])
     for ax, phase, variables in zip(
         column, (1, 2), (run.variables[0], run.variables[-1]), strict=True
     ):
-        points = PCA(3, random_state=0).fit_transform(simulator.linear(variables, items))
-        ax.scatter(*points[::4].T, c=np.where(kinds[::4], plots.RED, plots.BLUE), s=3, linewidths=0)
+        points = PCA(3, random_state=0).fit_transform(
+            simulator.linear(variables, items)
+        )
+        ax.scatter(
+            *points[::4].T,
+            c=np.where(kinds[::4], plots.RED, plots.BLUE),
+            s=3,
+            linewidths=0,
+        )
         ticks = {f"{axis}ticks": [-0.1, 0, 0.1] for axis in "xyz"}
-        ax.set(xlim=(-0.12, 0.12), ylim=(-0.12, 0.12), zlim=(-0.12, 0.12), **ticks)
-        ax.set(xlabel="PC 1", ylabel="PC 2", zlabel="PC 3", title=f"{name}, after phase {phase}")
+        ax.set(
+            xlim=(-0.12, 0.12), ylim=(-0.12, 0.12), zlim=(-0.12, 0.12), **ticks
+        )
+        ax.set(
+            xlabel="PC 1",
+            ylabel="PC 2",
+            zlabel="PC 3",
+            title=f"{name}, after phase {phase}",
+        )
         ax.set_box_aspect(None, zoom=0.85)
     page.numbers(**{f"{name}_loss": float(run.test_loss.min())})
 page.figure(
@@ -136,12 +165,21 @@ results = experiments.run("difficulty_tied", scale, seed=seed)
 page.protocol(results)
 
 # %% tags=["hide-input"]
-statistics, parameters = experiments.grid_statistics, experiments.grid.PARAMETERS
+statistics, parameters = (
+    experiments.grid_statistics,
+    experiments.grid.PARAMETERS,
+)
 fig, ax = plt.subplots(figsize=(5.8, 2.7))
-for shift, (name, style) in zip((-0.12, 0.12), plots.GENERATOR_STYLES.items(), strict=True):
+for shift, (name, style) in zip(
+    (-0.12, 0.12), plots.GENERATOR_STYLES.items(), strict=True
+):
     tasks = results.table("tasks", variant=name)
-    effects = [statistics.over_tasks(tasks, statistics.effect(p)) for p in parameters]
-    plots.estimates(["$k$", "$d$", "$p_d$", "noise"], effects, shift=shift, ax=ax, **style)
+    effects = [
+        statistics.over_tasks(tasks, statistics.effect(p)) for p in parameters
+    ]
+    plots.estimates(
+        ["$k$", "$d$", "$p_d$", "noise"], effects, shift=shift, ax=ax, **style
+    )
 ax.set(xlabel="change in loss over the parameter's range")
 ax.legend(loc="upper right")
 page.figure(

@@ -50,14 +50,17 @@ page.start()
 
 simulator = networks.Simulator("slots")
 for k, d, p_d, p_noise in [(2, 20, 1, 0.0), (10, 2, 10, 0.4)]:
-    x, labels = cplib.microfeature_task(k=k, d=d, p_d=p_d, p_noise=p_noise, seed=seed)
-    (course,) = simulator.learn([networks.Problem(x, labels, seed)], epochs=1, until_perfect=200)
+    x, labels = cplib.microfeature_task(
+        k=k, d=d, p_d=p_d, p_noise=p_noise, seed=seed
+    )
+    (course,) = simulator.learn(
+        [networks.Problem(x, labels, seed)], epochs=1, until_perfect=200
+    )
     before, after = (simulator.hidden(course.variables[i], x) for i in (0, -1))
     change = cplib.global_cp(before, after, labels)
-    print(
-        f"k = {k}, d = {d}: {course.test_accuracy[-1]:.1%} at epoch {len(course.test_loss)};",
-        f"CP {change.value:.2f}, scale-free CP {change.relative:.2f}",
-    )
+    accuracy, epochs = course.test_accuracy[-1], len(course.test_accuracy)
+    print(f"k = {k}, d = {d}: {accuracy:.1%} correct at epoch {epochs}")
+    print(f"  CP {change.value:.2f}, scale-free CP {change.relative:.2f}")
 
 # %% [markdown]
 # Global CP has a weakness here. Weights grow as long as training goes on, and a representation that
@@ -70,7 +73,9 @@ for k, d, p_d, p_noise in [(2, 20, 1, 0.0), (10, 2, 10, 0.4)]:
 # point, and at the first epoch with no test error.
 
 # %%
-criterion = experiments.run("difficulty_criterion", scale, seed=seed, until_perfect=until_perfect)
+criterion = experiments.run(
+    "difficulty_criterion", scale, seed=seed, until_perfect=until_perfect
+)
 page.protocol(criterion)
 
 # %% tags=["hide-input"]
@@ -92,9 +97,16 @@ for variant, style in plots.GENERATOR_STYLES.items():
     }
     for ax, (column, (title, label)) in zip(axes, panels.items(), strict=True):
         rows = tasks if column == "hidden_cp" else mastered
-        ax.scatter(rows.loss, rows[column], s=9, alpha=0.6, linewidths=0, **style)
+        ax.scatter(
+            rows.loss, rows[column], s=9, alpha=0.6, linewidths=0, **style
+        )
         ax.set(title=title, xlabel="difficulty", ylabel=label)
-fig.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2, markerscale=2)
+fig.legend(
+    *axes[0].get_legend_handles_labels(),
+    loc="outside upper center",
+    ncols=2,
+    markerscale=2,
+)
 page.figure(
     fig,
     "Categorical perception in the hidden layer against difficulty. Each point is a task. Tasks "
@@ -102,7 +114,9 @@ page.figure(
     alt="After a fixed budget, CP falls steeply with difficulty. Once each task is mastered, that "
     "fall is gone.",
 )
-page.table(pd.DataFrame.from_dict(summary, orient="index").rename_axis("stimuli"))
+page.table(
+    pd.DataFrame.from_dict(summary, orient="index").rename_axis("stimuli")
+)
 
 # %% tags=["remove-input"]
 page.claims(criterion)
@@ -130,18 +144,33 @@ parts = {
     r"$d \times$ noise, in addition": ["d:p_noise"],
 }
 fig, ax = plt.subplots(figsize=(6.4, 3.4))
-for shift, (variant, style) in zip((-0.14, 0.14), plots.GENERATOR_STYLES.items(), strict=True):
+for shift, (variant, style) in zip(
+    (-0.14, 0.14), plots.GENERATOR_STYLES.items(), strict=True
+):
     tasks, shares = grid.table("tasks", variant=variant), {}
     for name, factors in parts.items():
-        with suppress(NothingToMeasure):  # a small scale has fewer tasks than means
+        with suppress(
+            NothingToMeasure
+        ):  # a small scale has fewer tasks than means
             shares[name] = statistics.explained(
                 tasks, factors, beyond=[p for p in four if p not in factors]
             )
     if shares:
-        plots.estimates(list(shares), list(shares.values()), shift=shift, ax=ax, **style).legend()
-    for key, name in {"k": "$k$, own", "p_d": "$p_d$, own", "d": "$d$", "noise": "noise"}.items():
+        plots.estimates(
+            list(shares), list(shares.values()), shift=shift, ax=ax, **style
+        ).legend()
+    for key, name in {
+        "k": "$k$, own",
+        "p_d": "$p_d$, own",
+        "d": "$d$",
+        "noise": "noise",
+    }.items():
         page.numbers(
-            **{f"{key}_{variant}": round(100 * shares[name].value) if name in shares else None}
+            **{
+                f"{key}_{variant}": round(100 * shares[name].value)
+                if name in shares
+                else None
+            }
         )
 ax.set(xlabel="share of the variance in loss")
 page.figure(
@@ -164,12 +193,19 @@ page.figure(
 # linear regression on tasks with other values of $k$, and predict the tasks left out.
 
 # %% tags=["hide-input"]
-predictors = {f"{name}: {meaning}": [name] for name, meaning in MEASURES.items()}
+predictors = {
+    f"{name}: {meaning}": [name] for name, meaning in MEASURES.items()
+}
 predictors |= {"all six measures": list(MEASURES), "the four parameters": four}
 fig, ax = plt.subplots(figsize=(7.2, 3.5))
-for shift, (variant, style) in zip((-0.14, 0.14), plots.GENERATOR_STYLES.items(), strict=True):
+for shift, (variant, style) in zip(
+    (-0.14, 0.14), plots.GENERATOR_STYLES.items(), strict=True
+):
     tasks = grid.table("tasks", variant=variant)
-    fits = [statistics.over_tasks(tasks, statistics.held_out_fit(p)) for p in predictors.values()]
+    fits = [
+        statistics.over_tasks(tasks, statistics.held_out_fit(p))
+        for p in predictors.values()
+    ]
     plots.estimates(list(predictors), fits, shift=shift, ax=ax, **style)
 ax.set(xlabel="$R^2$ on held-out tasks", xlim=(-0.1, 1))
 fig.legend(*ax.get_legend_handles_labels(), loc="outside upper right", ncols=2)
@@ -205,7 +241,10 @@ variants = {
     "released": "as released: all three",
 }
 effect = statistics.effect("d")
-effects = [statistics.over_tasks(causes.table("tasks", variant=name), effect) for name in variants]
+effects = [
+    statistics.over_tasks(causes.table("tasks", variant=name), effect)
+    for name in variants
+]
 fig, ax = plt.subplots(figsize=(6, 2.5))
 plots.estimates(list(variants.values()), effects, ax=ax)
 ax.set(xlabel="change in loss from $d$ = 2 to 28")
@@ -216,7 +255,9 @@ page.figure(
     "with the pointer, and as released.",
 )
 keys = ["seed", "variant", *four]
-paired = causes.table("tasks").merge(grid.table("tasks"), on=keys, suffixes=("_without", "_with"))
+paired = causes.table("tasks").merge(
+    grid.table("tasks"), on=keys, suffixes=("_without", "_with")
+)
 page.numbers(
     phase_r=paired.loss_with.corr(paired.loss_without),
     loss_with=paired.loss_with.mean(),

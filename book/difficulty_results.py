@@ -42,7 +42,11 @@ from cplib.publish import page
 page.start()
 
 results = experiments.run(
-    "difficulty", scale, seed=seed, epochs=epochs, pretraining_epochs=pretraining_epochs
+    "difficulty",
+    scale,
+    seed=seed,
+    epochs=epochs,
+    pretraining_epochs=pretraining_epochs,
 )
 page.protocol(results)
 
@@ -54,12 +58,15 @@ page.protocol(results)
 # the correlation over the tasks themselves.
 
 # %%
-tasks = {name: results.table("tasks", variant=name) for name in ("released", "described")}
+tasks = {
+    name: results.table("tasks", variant=name)
+    for name in ("released", "described")
+}
 
 for name, rows in tasks.items():
     means = rows.groupby("d", as_index=False).loss.mean()
     of_means, of_tasks = means.d.corr(means.loss), rows.d.corr(rows.loss)
-    print(f"As {name}, {len(rows)} tasks: r = {of_means:+.2f} of means, {of_tasks:+.2f} of tasks")
+    print(f"As {name}: r = {of_means:+.2f} of means, {of_tasks:+.2f} of tasks")
 
 # %% [markdown]
 # Two lessons at once. The sign depends on the generator. And averaging removes all the other
@@ -69,13 +76,22 @@ for name, rows in tasks.items():
 # ## Difficulty and categorical perception
 
 # %% tags=["hide-input"]
-AXES = {"loss": "difficulty (lowest loss)", "cp": "global CP", "p_noise": "noise"}
+AXES = {
+    "loss": "difficulty (lowest loss)",
+    "cp": "global CP",
+    "p_noise": "noise",
+}
 
 fig, axes = plt.subplots(1, 2, figsize=(7.4, 3.1), sharex=True, sharey=True)
 for ax, (name, style) in zip(axes, plots.GENERATOR_STYLES.items(), strict=True):
     rows = tasks[name]
-    ax.scatter(rows.loss, rows.cp, s=4, color=style["color"], alpha=0.35, linewidths=0)
-    ax.set(title=f"as {name}: r = {rows.loss.corr(rows.cp):.2f}", xlabel=AXES["loss"])
+    ax.scatter(
+        rows.loss, rows.cp, s=4, color=style["color"], alpha=0.35, linewidths=0
+    )
+    ax.set(
+        title=f"as {name}: r = {rows.loss.corr(rows.cp):.2f}",
+        xlabel=AXES["loss"],
+    )
 axes[0].set(ylabel=AXES["cp"])
 page.figure(
     fig,
@@ -88,17 +104,30 @@ page.figure(
 
 def draw(numbers, columns=2):
     shape = -(-len(numbers) // columns), columns
-    fig, axes = plt.subplots(*shape, figsize=(7.6, 2.6 * shape[0] + 0.3), squeeze=False)
+    fig, axes = plt.subplots(
+        *shape, figsize=(7.6, 2.6 * shape[0] + 0.3), squeeze=False
+    )
     for ax, number in zip(axes.flat, numbers, strict=True):
         figure = FIGURES[number]
         plots.published(*figure.means, color=plots.ORANGE, ax=ax)
         for name, style in plots.GENERATOR_STYLES.items():
             plots.group_means(
-                figure.tasks(tasks[name]), figure.x, figure.y, figure.by, ax=ax, **style
+                figure.tasks(tasks[name]),
+                figure.x,
+                figure.y,
+                figure.by,
+                ax=ax,
+                **style,
             )
-        ax.set(xlabel=AXES.get(figure.x, f"${figure.x}$"), ylabel=AXES[figure.y], ylim=(0, None))
+        ax.set(
+            xlabel=AXES.get(figure.x, f"${figure.x}$"),
+            ylabel=AXES[figure.y],
+            ylim=(0, None),
+        )
         ax.set_title(f"Fig. {number}: {figure.title()}".replace("p_d", "$p_d$"))
-    fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    fig.legend(
+        *ax.get_legend_handles_labels(), loc="outside upper center", ncols=3
+    )
     return fig
 
 
@@ -171,14 +200,26 @@ for number, figure in FIGURES.items():
     row = table[number] = {"df in the text": figure.df}
     for name in tasks:
         rows = figure.tasks(tasks[name])
-        points = rows.groupby(figure.by)[[figure.x, figure.y]].mean() if figure.by else rows
+        points = (
+            rows.groupby(figure.by)[[figure.x, figure.y]].mean()
+            if figure.by
+            else rows
+        )
         row["df"] = len(points) - 2
         if row["df"] > 0:
             test = stats.pearsonr(points[figure.x], points[figure.y])
-            p = "< .001" if test.pvalue < 0.001 else f"= {test.pvalue:.3f}".replace("0.", ".")
+            p = (
+                "< .001"
+                if test.pvalue < 0.001
+                else f"= {test.pvalue:.3f}".replace("0.", ".")
+            )
             row[f"{name}: r"] = f"{test.statistic:+.2f}, p {p}"
-            row[f"{name}: r of tasks"] = f"{rows[figure.x].corr(rows[figure.y]):+.2f}"
-page.table(pd.DataFrame.from_dict(table, orient="index").fillna("").rename_axis("Fig."))
+            row[f"{name}: r of tasks"] = (
+                f"{rows[figure.x].corr(rows[figure.y]):+.2f}"
+            )
+page.table(
+    pd.DataFrame.from_dict(table, orient="index").fillna("").rename_axis("Fig.")
+)
 
 # %% [markdown]
 # ## What differs from the paper

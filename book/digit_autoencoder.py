@@ -44,7 +44,7 @@ from cplib.publish import page
 page.start()
 
 morpher = experiments.Morpher.recorded()
-start, end = morpher.codes[2, 23], morpher.codes[8, 23]  # [digit, which of its images]
+start, end = morpher.codes[2, 23], morpher.codes[8, 23]  # [digit, image]
 morph = morpher.decode(stimuli.interpolate(start, end, 12))
 
 # %% [markdown]
@@ -60,16 +60,18 @@ page.figure(
     fig,
     "Even steps between two images, taken in pixels and in the autoencoder's code.",
     alt="Two rows of digits going from 2 to 8. In the upper row the middle frames are overlays "
-    "of both. In the lower row the strokes move.",
+    "of both. In the lower row they are more solid.",
 )
 
 # %% [markdown]
-# In the fade, one digit's strokes grow faint while the other's appear. In the morph, strokes move.
+# The fade's middle frames show two grey digits at once. The morph's are nearer to one solid shape.
 # There is a price: steps that are even in the code are not even in pixels.
 
 # %%
 steps = cplib.neural_distance(morph)
-print(f"The largest step is {steps.max() / steps.min():.1f} times the smallest.")
+print(
+    f"The largest step is {steps.max() / steps.min():.1f} times the smallest."
+)
 
 # %% [markdown]
 # Keep that in mind: a bump in a network's response may already be in its input.
@@ -83,13 +85,19 @@ print(f"The largest step is {steps.max() / steps.min():.1f} times the smallest."
 
 # %%
 results = experiments.run(
-    "digit_autoencoder", scale, seed=seed, epochs=epochs, learning_rate=learning_rate
+    "digit_autoencoder",
+    scale,
+    seed=seed,
+    epochs=epochs,
+    learning_rate=learning_rate,
 )
 page.protocol(results)
 
 # %% tags=["hide-input"]
 examples = experiments.Morpher(results.trials()[0].output).examples()
-names = [f"{left} to {right}" for left, right, _ in experiments.morphing.EXAMPLES]
+names = [
+    f"{left} to {right}" for left, right, _ in experiments.morphing.EXAMPLES
+]
 fig, ax = plt.subplots(figsize=(7.4, 2.7))
 plots.digit_rows(examples, names=names, ax=ax)
 page.figure(
@@ -106,14 +114,18 @@ page.figure(
 # %% tags=["hide-input"]
 paper = experiments.digit_autoencoder.PUBLISHED_ERROR
 fig, ax = plt.subplots(figsize=(5.6, 3))
-plots.curves(results.table("history"), "epoch", "test_loss", label="ours", ax=ax)
-plots.published(list(paper), list(paper.values()), label="the authors' run", ax=ax)
+plots.curves(
+    results.table("history"), "epoch", "test_loss", label="ours", ax=ax
+)
+plots.published(
+    list(paper), list(paper.values()), label="the authors' run", ax=ax
+)
 ax.set(xscale="log", ylabel="mean squared error, test digits", ylim=(0, None))
 ax.legend()
 page.figure(
     fig,
     "Reconstruction error during training. The epochs are on a logarithmic axis.",
-    alt="Two falling curves. Ours gets near the authors' final error in far fewer epochs.",
+    alt="Two falling curves. Ours passes the authors' final error in far fewer epochs.",
 )
 
 # %% tags=["remove-input"]

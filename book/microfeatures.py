@@ -58,14 +58,22 @@ x.shape
 # %%
 layout = stimuli.microfeature_layout(**task)
 print("Slots of category A:", layout.slots[0])
-print("The first stimulus: ", layout.features[0])
+print("The first stimulus:", layout.features[0], sep="\n")
 
 # %% tags=["hide-input"]
 fig, ax = plt.subplots(figsize=(7.4, 2.2))
 ax.imshow(x[0].reshape(32, 8).T, cmap="gray_r", vmin=0, vmax=1.3)
 for slot, feature in enumerate(layout.features[0]):
-    style = {"ec": plots.BLUE, "lw": 2.2, "zorder": 3} if feature < k else {"ec": "0.8", "lw": 0.6}
-    ax.add_patch(plt.Rectangle((slot - 0.5, -0.5), 1, 8, fill=False, clip_on=False, **style))
+    style = (
+        {"ec": plots.BLUE, "lw": 2.2, "zorder": 3}
+        if feature < k
+        else {"ec": "0.8", "lw": 0.6}
+    )
+    ax.add_patch(
+        plt.Rectangle(
+            (slot - 0.5, -0.5), 1, 8, fill=False, clip_on=False, **style
+        )
+    )
 ax.set(xlabel="slot", ylabel="bit", yticks=[0, 7], frame_on=False)
 page.figure(
     fig,
@@ -93,7 +101,12 @@ changes = {
 fig, axes = plt.subplots(3, 2, figsize=(7.8, 5.1))
 for ax, (title, change) in zip(axes.flat, changes.items(), strict=True):
     shown = base | change
-    plots.slot_map(stimuli.microfeature_layout(**shown, seed=seed), shown["k"], n_each=5, ax=ax)
+    plots.slot_map(
+        stimuli.microfeature_layout(**shown, seed=seed),
+        shown["k"],
+        n_each=5,
+        ax=ax,
+    )
     ax.set_title(title)
     ax.label_outer()
 page.figure(
@@ -128,7 +141,9 @@ for row, noise in zip(axes, (0.0, 0.4), strict=True):
         shown = stimuli.microfeature_layout(
             k=3, d=20, p_d=2, p_noise=noise, variant=variant, seed=seed
         )
-        plots.slot_map(shown, 3, n_each=5, ax=ax).set_title(f"as {variant}, noise = {noise:g}")
+        plots.slot_map(shown, 3, n_each=5, ax=ax).set_title(
+            f"as {variant}, noise = {noise:g}"
+        )
         ax.label_outer()
 page.figure(
     fig,
@@ -144,21 +159,29 @@ page.figure(
 rows = []
 for variant in ("released", "described"):
     for slots in range(2, 29, 2):
-        shown = stimuli.microfeature_layout(**task | {"d": slots}, variant=variant)
-        rows.append((variant, slots, np.sum(shown.features < 2 * k, axis=1).mean()))
+        shown = stimuli.microfeature_layout(
+            **task | {"d": slots}, variant=variant
+        )
+        rows.append(
+            (variant, slots, np.sum(shown.features < 2 * k, axis=1).mean())
+        )
 counts = pd.DataFrame(rows, columns=["variant", "d", "relevant"])
 
 # %% tags=["hide-input"]
 fig, ax = plt.subplots(figsize=(5, 2.9))
 for variant, style in plots.GENERATOR_STYLES.items():
-    plots.curves(counts[counts.variant == variant], "d", "relevant", ax=ax, **style)
+    plots.curves(
+        counts[counts.variant == variant], "d", "relevant", ax=ax, **style
+    )
 ax.set(xlabel="$d$", ylabel="relevant features a stimulus", ylim=(0, None))
 page.figure(
     fig,
     "The mean number of its category's microfeatures that a stimulus holds.",
     alt="As described, the number rises in step with d. As released, it stays near one.",
 )
-page.numbers(released_count=counts.query("variant == 'released'").relevant.max())
+page.numbers(
+    released_count=counts.query("variant == 'released'").relevant.max()
+)
 
 # %% [markdown]
 # As released, a stimulus holds at most {glue:text}`released_count` relevant microfeatures on

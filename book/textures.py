@@ -86,7 +86,10 @@ page.figure(
 # %%
 for label in (0, 1):
     counts = np.bincount(textures[labels == label].ravel(), minlength=12)
-    print("AB"[label], (counts / np.sum(labels == label)).round().astype(int).tolist())
+    print(
+        "AB"[label],
+        (counts / np.sum(labels == label)).round().astype(int).tolist(),
+    )
 
 # %% [markdown]
 # (textures-experiment)=
@@ -102,22 +105,48 @@ page.protocol(results)
 
 # %% tags=["hide-input"]
 task = experiments.textures
-fig, (learning, people, model) = plt.subplots(1, 3, figsize=(7.8, 3), width_ratios=[2.2, 1, 1])
+fig, (learning, people, model) = plt.subplots(
+    1, 3, figsize=(7.8, 3), width_ratios=[2.2, 1, 1]
+)
 for k, colour in zip(task.KS, plots.by_depth(task.KS).values(), strict=True):
     rows = results.table("curves", k=k)
-    plots.curves(rows, "trials", "accuracy", color=colour, label=f"k = {k}", ax=learning)
+    plots.curves(
+        rows, "trials", "accuracy", color=colour, label=f"k = {k}", ax=learning
+    )
 learning.axhline(task.CRITERION, color="0.6", linestyle=":", linewidth=1)
 learning.set(title="networks", ylabel="accuracy on new textures")
 
 kinds = list(task.HUMAN_RATINGS)
-plots.published(kinds, [after - before for before, after in task.HUMAN_RATINGS.values()], ax=people)
-changes = results.table("learners").groupby("seed")[kinds].mean().melt(var_name="pairs")
-plots.curves(
-    changes, "pairs", "value", marker="o", linestyle="", err_style="bars", err_kws={}, ax=model
+plots.published(
+    kinds,
+    [after - before for before, after in task.HUMAN_RATINGS.values()],
+    ax=people,
 )
-people.set(title="people (cited)", ylabel="change in rated dissimilarity", ylim=(-0.7, 2.1))
+changes = (
+    results.table("learners")
+    .groupby("seed")[kinds]
+    .mean()
+    .melt(var_name="pairs")
+)
+plots.curves(
+    changes,
+    "pairs",
+    "value",
+    marker="o",
+    linestyle="",
+    err_style="bars",
+    err_kws={},
+    ax=model,
+)
+people.set(
+    title="people (cited)",
+    ylabel="change in rated dissimilarity",
+    ylim=(-0.7, 2.1),
+)
 model.set(
-    title="networks", ylabel="change in distance", ylim=np.array([-0.4, 1.2]) * changes.value.max()
+    title="networks",
+    ylabel="change in distance",
+    ylim=np.array([-0.4, 1.2]) * changes.value.max(),
 )
 for ax in (people, model):
     ax.axhline(0, color="0.6", linewidth=0.8)

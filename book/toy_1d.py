@@ -50,7 +50,13 @@ page.start()
 
 x, labels = stimuli.gaussian_categories(2500, seed=seed)
 model = networks.perceptron(
-    [1], [128], 1, activation="sigmoid", noise="gaussian", dropout=0.5, seed=seed
+    [1],
+    [128],
+    1,
+    activation="sigmoid",
+    noise="gaussian",
+    dropout=0.5,
+    seed=seed,
 )
 probes = np.linspace(-1.6, 1.6, 50)[:, None]
 
@@ -89,7 +95,9 @@ distance_after = cplib.neural_distance(after)
 
 # %%
 shown = np.array([[-1.2], [0.0], [1.2]])
-virtual = networks.virtual_inputs(model, shown, "noise_1", n_samples=2000)[..., 0]
+virtual = networks.virtual_inputs(model, shown, "noise_1", n_samples=2000)[
+    ..., 0
+]
 
 # %% tags=["hide-input"]
 fig, (left, right) = plt.subplots(1, 2, figsize=(7.4, 2.9))
@@ -98,8 +106,16 @@ left.plot(middles, distance_after, color=plots.GREY, label="trained")
 left.plot(middles, distance_before, "--", color=plots.GREY, label="untrained")
 left.set(xlabel="stimulus $x$", ylabel="neural distance")
 left.legend()
-for true, cloud, colour in zip(shown, virtual, (plots.BLUE, plots.GREY, plots.RED), strict=True):
-    right.hist(cloud, np.linspace(-3, 3, 91), color=colour, alpha=0.6, label=f"$x$ = {true[0]:g}")
+for true, cloud, colour in zip(
+    shown, virtual, (plots.BLUE, plots.GREY, plots.RED), strict=True
+):
+    right.hist(
+        cloud,
+        np.linspace(-3, 3, 91),
+        color=colour,
+        alpha=0.6,
+        label=f"$x$ = {true[0]:g}",
+    )
 right.set(xlabel=r"virtual input $\hat{x}$", ylabel="count")
 right.legend()
 page.figure(
@@ -123,7 +139,12 @@ page.figure(
 
 # %%
 results = experiments.run(
-    "toy_1d", scale, seed=seed, epochs=epochs, dropout=dropout, boundary=boundary
+    "toy_1d",
+    scale,
+    seed=seed,
+    epochs=epochs,
+    dropout=dropout,
+    boundary=boundary,
 )
 page.protocol(results)
 
@@ -135,12 +156,16 @@ steps, points = results.table("steps"), results.table("probes")
 paper = experiments.toy_1d.PUBLISHED
 truth = stimuli.gaussian_posterior(probes, centre=points.boundary[0])
 
-fig, axes = plt.subplots(2, 2, figsize=(7.4, 4.2), sharex=True, height_ratios=[1, 2.6])
+fig, axes = plt.subplots(
+    2, 2, figsize=(7.4, 4.2), sharex=True, height_ratios=[1, 2.6]
+)
 for ax in axes[0]:
     posterior = {"x": probes[:, 0], "p_left": 1 - truth, "p_right": truth}
     plots.identification(posterior, "x", ax=ax).set(ylabel="true posterior")
 plots.curves(steps, "x", "distance", label="trained", ax=axes[1, 0])
-plots.curves(steps, "x", "untrained", label="untrained", linestyle="--", ax=axes[1, 0])
+plots.curves(
+    steps, "x", "untrained", label="untrained", linestyle="--", ax=axes[1, 0]
+)
 plots.published(paper.x, paper.distance, ax=axes[1, 0]).legend(loc="upper left")
 plots.curves(points, "x", "precision", ax=axes[1, 1])
 plots.published(paper.x, paper.precision, ax=axes[1, 1])

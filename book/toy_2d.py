@@ -42,8 +42,12 @@ from cplib.publish import page
 
 page.start()
 
-x, labels = stimuli.gaussian_categories(250, dimensions=2, variance=0.5, seed=seed)
-model = networks.perceptron([2], [128], 1, dropout=0.2, bias_range=0.5, seed=seed)
+x, labels = stimuli.gaussian_categories(
+    250, dimensions=2, variance=0.5, seed=seed
+)
+model = networks.perceptron(
+    [2], [128], 1, dropout=0.2, bias_range=0.5, seed=seed
+)
 history = networks.train(model, x, labels, epochs=20, batch_size=32, seed=seed)
 
 # %% [markdown]
@@ -57,7 +61,8 @@ virtual = networks.virtual_inputs(model, probes, "noise_1", n_samples=300)
 
 across, along = np.array([[1, 1], [1, -1]]) / np.sqrt(2)
 for probe, cloud in zip(probes, virtual, strict=True):
-    print(f"{probe}: SD {np.std(cloud @ across):.2f} across, {np.std(cloud @ along):.2f} along")
+    narrow, wide = np.std(cloud @ across), np.std(cloud @ along)
+    print(f"{probe}: SD {narrow:.2f} across the boundary, {wide:.2f} along it")
 
 # %% tags=["hide-input"]
 fig, ax = plt.subplots(figsize=(3.8, 3.6))
@@ -74,10 +79,12 @@ page.figure(
 # ## The experiment
 #
 # The paper's caption gives each category a variance of 0.25, but its released code uses 0.5. We run
-# both, with several networks each, and take snapshots early, midway and late in training.
+# both, with several networks each, and take three snapshots during training.
 
 # %%
-results = experiments.run("toy_2d", scale, seed=seed, epochs=epochs, dropout=dropout)
+results = experiments.run(
+    "toy_2d", scale, seed=seed, epochs=epochs, dropout=dropout
+)
 page.protocol(results)
 
 # %% [markdown]
@@ -89,8 +96,12 @@ fig, axes = plt.subplots(2, 3, figsize=(7.6, 5.5), sharex=True, sharey=True)
 for row, variance in zip(axes, toy.VARIANCES.values(), strict=True):
     first = results.trials(variance=variance)[0].output
     data = first.arrays["x"], first.arrays["y"], toy.PROBES
-    for ax, stage, epoch in zip(row, toy.STAGES, first.tables["stages"].epoch, strict=True):
-        plots.virtual_input_plane(*data, first.arrays[stage], variance=variance, ax=ax)
+    for ax, stage, epoch in zip(
+        row, toy.STAGES, first.tables["stages"].epoch, strict=True
+    ):
+        plots.virtual_input_plane(
+            *data, first.arrays[stage], variance=variance, ax=ax
+        )
         ax.set_title(f"variance {variance}, epoch {epoch}")
         ax.label_outer()
 page.figure(
@@ -110,10 +121,23 @@ paper = toy.PUBLISHED.query("x1 == 0 and x2 == 0")
 fig, axes = plt.subplots(1, 2, figsize=(7, 2.9), sharey=True)
 for ax, (source, variance) in zip(axes, toy.VARIANCES.items(), strict=True):
     centre = results.table("spreads", variance=variance, x1=0, x2=0)
-    for direction, colour, marker in (("along", plots.GREEN, "s"), ("across", plots.GREY, "o")):
+    for direction, colour, marker in (
+        ("along", plots.GREEN, "s"),
+        ("across", plots.GREY, "o"),
+    ):
         label = f"{direction} the boundary"
-        plots.curves(centre, "stage", direction, color=colour, marker=marker, label=label, ax=ax)
-        plots.published(paper.stage, paper[direction], color=colour, label=None, ax=ax)
+        plots.curves(
+            centre,
+            "stage",
+            direction,
+            color=colour,
+            marker=marker,
+            label=label,
+            ax=ax,
+        )
+        plots.published(
+            paper.stage, paper[direction], color=colour, label=None, ax=ax
+        )
     ax.set(title=f"variance {variance} (the {source})", ylabel="spread (2 SD)")
     ax.set(xlabel="stage of training", ylim=(0, 0.4))
 axes[1].get_legend().remove()

@@ -73,7 +73,8 @@ def claims_table(findings: Sequence[Finding]) -> str:
             escape(finding.figure),
             f"{escape(finding.statement)}<br><small>Rule: {escape(finding.rule)}</small>",
             published(finding),
-            f"{number(finding.ours)}<br><small>{interval(finding)}<br>{escape(finding.basis)}</small>",
+            f'{number(finding.ours)}<br><small><span class="range">{interval(finding)}</span><br>'
+            f"{escape(finding.basis)}</small>",
             f'<span class="verdict {verdict.replace(" ", "-")}">{verdict}</span>',
         ]
 
