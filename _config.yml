@@ -13,7 +13,10 @@ parse:
   myst_enable_extensions: [colon_fence, dollarmath]
 
 sphinx:
+  recursive_update: true
   config:
+    html_theme_options:
+      navbar_persistent: []  # the sidebar already has a search box
     bibtex_reference_style: author_year
     nb_merge_streams: true
     nb_output_stderr: remove

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import keras
 import numpy as np
 import pytest
@@ -128,6 +130,12 @@ def test_a_device_that_skips_the_relu_is_refused(monkeypatch):
 def test_architectures_have_the_published_sizes():
     assert networks.digit_convnet().count_params() == 95_018
     assert networks.digit_autoencoder().count_params() == 12_785
+
+
+def test_the_convnet_has_dropout_after_each_block_and_the_dense_layer():
+    layers = networks.digit_convnet().layers
+    rates = {one.name: after.rate for one, after in pairwise(layers) if hasattr(after, "rate")}
+    assert rates == {"pool_1": 0.2, "pool_2": 0.2, "dense": 0.5}
 
 
 @pytest.mark.parametrize("padding", ["same", "valid"])

@@ -136,7 +136,7 @@ GRID = _experiment(
     "difficulty",
     _grid_claims(),
     GENERATORS,
-    blocks={"reference": 8, "paper": BLOCKS},
+    blocks={"reference": 4, "paper": BLOCKS},
     quick_every=1,
 )
 
@@ -149,7 +149,7 @@ CAUSES = _experiment(
         for variant, rule in (("repeats", NEGATIVE), ("strays", NEGATIVE), ("pointer", POSITIVE))
     ],
     ("described", "repeats", "strays", "pointer", "released"),
-    blocks={"reference": 2, "paper": 4},
+    blocks={"reference": 1, "paper": 4},
     quick_every=3,
     pretraining_epochs=0,
 )
@@ -161,7 +161,7 @@ TIED = _experiment(
         for variant, rule in zip(GENERATORS, (POSITIVE, NEGATIVE), strict=True)
     ],
     GENERATORS,
-    blocks={"reference": 2, "paper": 4},
+    blocks={"reference": 1, "paper": 4},
     quick_every=3,
     network="tied",
 )
@@ -170,7 +170,7 @@ CRITERION = _experiment(
     "difficulty_criterion",
     _criterion_claims(),
     GENERATORS,
-    blocks={"reference": 2, "paper": 4},
+    blocks={"reference": 1, "paper": 4},
     quick_every=3,
     network="slots",
     pretraining_epochs=0,

@@ -85,7 +85,7 @@ def perceptron(
 def digit_convnet(*, dropout: tuple[float, float] = (0.2, 0.5), seed: int = 0) -> keras.Sequential:
     """Build the convolutional network of Fig. 6b, with 95,018 parameters.
 
-    ``dropout`` holds the Bernoulli rates after the first pooling and after the dense layer.
+    ``dropout`` holds the Bernoulli rates after each pooling, and after the dense layer.
     """
     parts = _Parts(seed)
     stack = [
@@ -99,9 +99,11 @@ def digit_convnet(*, dropout: tuple[float, float] = (0.2, 0.5), seed: int = 0) -
         layers.MaxPooling2D(name="pool_2"),
         layers.Flatten(name="flatten"),
         parts.dense(128, "dense", activation="relu"),
-        parts.noise("bernoulli", dropout[1], "noise_2"),
+        parts.noise("bernoulli", dropout[1], "noise_3"),
         parts.dense(10, "logits"),
     ]
+    # The second block's dropout goes in last, since the order of making layers fixes their seeds.
+    stack.insert(8, parts.noise("bernoulli", dropout[0], "noise_2"))
     return keras.Sequential(stack, name="convnet")
 
 
