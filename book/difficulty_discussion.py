@@ -131,9 +131,9 @@ page.numbers(
 # ## What the paper concludes
 #
 # It concludes that harder categories show less categorical perception after a fixed amount of
-# training, and that $p_d$ and $d$ both make a category harder. The first two hold with either
-# generator. What changes is the role of $d$, and how hard the grid is: the network reaches
-# 99% accuracy on {glue:text}`solved_released`% of the released tasks and
+# training, and that $p_d$ and $d$ both make a category harder. The results for CP and for
+# $p_d$ hold with either generator. What changes is the role of $d$, and how hard the grid is: the
+# network reaches 99% accuracy on {glue:text}`solved_released`% of the released tasks and
 # {glue:text}`solved_described`% of the described ones.
 #
 # The paper's larger idea is that a hard category needs *more* warping to be learned without error.

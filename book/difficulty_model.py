@@ -149,9 +149,9 @@ page.figure(
 )
 
 # %% [markdown]
-# In both, learning collapses the cloud towards one line, since weight decay removes the directions
-# that do not help. In the easy task (loss {glue:text}`easy_loss`) the categories sit at its two
-# ends. In the hard one (loss {glue:text}`hard_loss`) they meet in the middle.
+# In both, learning collapses the cloud towards one line, probably because weight decay removes the
+# directions that do not help. In the easy task (loss {glue:text}`easy_loss`) the categories sit at
+# its two ends. In the hard one (loss {glue:text}`hard_loss`) they meet in the middle.
 #
 # ## Does the network matter?
 #

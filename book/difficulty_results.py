@@ -167,7 +167,7 @@ page.figure(
 # %% [markdown]
 # ## The number of slots, $d$, and the noise
 #
-# Here the two generators go opposite ways.
+# For $d$, the two generators go opposite ways.
 
 # %% tags=["hide-input"]
 page.figure(

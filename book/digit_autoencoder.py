@@ -17,7 +17,8 @@
 # Section 3.2.1 of {cite:t}`bonnasse2022` takes the steps somewhere else. An {term}`autoencoder`
 # learns to squeeze each image into a code of 128 numbers and to draw it again from the code. A
 # straight line between two *codes*, decoded, should stay near real handwriting
-# {cite:p}`bengio2013`. The next two chapters take their stimuli from here.
+# {cite:p}`bengio2013`. The next two chapters take their stimuli from this autoencoder, with the
+# scale's own settings: changing a parameter here does not change them.
 #
 # The page runs in about 15 seconds. Its parameters apply to
 # [the experiment](#autoencoder-experiment); `None` keeps the scale's value.

@@ -189,17 +189,18 @@ page.claims(results)
 #
 # ### Would another index agree?
 #
-# The table sets our index, from all pairs, beside three variants from 1,000 sampled pairs of each
-# kind. The last column is the clustering index of {cite:t}`mehrer2020`, which compares only the two
-# mean distances. Read down the columns: do they rank the layers alike?
+# The table sets our index, from all pairs, beside the paper's procedure of 1,000 sampled pairs of
+# each kind, the same with Euclidean distance, and the clustering index of {cite:t}`mehrer2020`,
+# which compares only the two mean distances. Read down these columns: do they rank the layers
+# alike? The last one shows what 1,000 pairs give by chance.
 
 # %% tags=["hide-input"]
 columns = {
     "categoricality": "all pairs",
     "sampled": "sampled",
     "sampled_euclidean": "Euclidean",
-    "sampled_shuffled": "shuffled labels",
     "clustering_index": "clustering index",
+    "sampled_shuffled": "shuffled labels",
 }
 trained = results.table("layers", state=study.DROPOUT)
 names = pd.Series(

@@ -252,7 +252,7 @@ page.claims(results)
 #
 # - The continua come from our autoencoder, and each network filters them for itself.
 # - The boundary is the frame whose probability is nearest 0.5, as in the authors' code. The text
-#   says "where the posteriors cross", and leaves out the 10-frame margin.
+#   speaks of the point where the posteriors cross, and does not give the size of the margin.
 # - Our axis counts frames. The paper's counts 0.02 a frame.
 # - The paper's bands treat continua as independent, though each image enters up to nine of them.
 #

@@ -154,7 +154,7 @@ for ax in (people, model):
 page.figure(
     fig,
     "Left: learning curves, with 95% intervals over learners. Middle: the human results in "
-    "**the paper's Fig. 1**, read from it by a model and not simulated. Right: our learners' "
+    "**the paper's Fig. 1**, read off that figure by a language model, and not simulated. Right: our learners' "
     "hidden layer.",
     alt="Learning is faster for larger k. In people and in networks, learning moves different "
     "categories apart. Only in people do items of one category move closer.",
@@ -167,8 +167,8 @@ page.claims(results)
 # Each extra relevant pair changes the trials needed by {glue:text}`textures-speed`, in the same
 # direction as for people, and learning separates the categories. But these networks do not
 # *compress* them: distances within a category change by {glue:text}`textures-compression`. Nothing
-# in their training rewards compression as such. The paper's own network has weight decay, which
-# shrinks whatever does not help, and [it does compress](difficulty_model.ipynb).
+# in their training rewards compression as such. The paper's own network
+# [does compress](difficulty_model.ipynb), perhaps because it has weight decay.
 #
 # The ratio $k/N$ is only one way for a task to be hard. The [next chapter](microfeatures.ipynb) has
 # the paper's stimuli, which can be hard in four.

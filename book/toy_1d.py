@@ -75,8 +75,8 @@ after.shape
 #                     {\lVert \mathbf{f}(x) \rVert \, \lVert \mathbf{f}(x') \rVert}
 # $$
 #
-# The probes are equally far apart, so a layer that kept the geometry of the line would give a flat
-# curve.
+# The probes are equally far apart, so the curve shows where the layer is most sensitive. The
+# untrained layer is the baseline.
 
 # %%
 distance_before = cplib.neural_distance(before)
@@ -154,13 +154,17 @@ page.protocol(results)
 # %% tags=["hide-input"]
 steps, points = results.table("steps"), results.table("probes")
 paper = experiments.toy_1d.PUBLISHED
-truth = stimuli.gaussian_posterior(probes, centre=points.boundary[0])
+truth = stimuli.gaussian_posterior(probes)
 
 fig, axes = plt.subplots(
     2, 2, figsize=(7.4, 4.2), sharex=True, height_ratios=[1, 2.6]
 )
 for ax in axes[0]:
-    posterior = {"x": probes[:, 0], "p_left": 1 - truth, "p_right": truth}
+    posterior = {
+        "x": probes[:, 0] + points.boundary[0],
+        "p_left": 1 - truth,
+        "p_right": truth,
+    }
     plots.identification(posterior, "x", ax=ax).set(ylabel="true posterior")
 plots.curves(steps, "x", "distance", label="trained", ax=axes[1, 0])
 plots.curves(
@@ -179,7 +183,7 @@ page.figure(
     alt="Neural distance and the precision of virtual inputs both form a bell centred on the "
     "category boundary, and pass through the published values.",
 )
-ends = points[points.x.abs() > 1.59]
+ends = points[(points.x - points.boundary).abs() > 1.59]
 page.numbers(
     escaped=100 * ends.escaped.mean(),
     end_precision=ends.precision.mean(),

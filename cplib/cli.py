@@ -38,6 +38,7 @@ def _build(options: argparse.Namespace) -> None:
         options.names,
         parameters=_parameters(options),
         fresh=options.fresh,
+        own=options.own,
         offline=options.offline,
         jobs=options.jobs,
         yes=options.yes,
@@ -56,20 +57,23 @@ def _run(options: argparse.Namespace) -> None:
     for found in results.run(
         _studies(options),
         fresh=options.fresh,
+        own=options.own,
         jobs=options.jobs,
         time_limit=options.time_limit,
         record=options.record,
         yes=options.yes,
     ):
         print(f"{found.study.experiment.name}: {wording.status(found)}")
+    if options.fresh and (options.scale or "reference") == "reference":
+        print("To use these trials in place of the shipped ones, add --own to build or claims.")
 
 
 def _claims(options: argparse.Namespace) -> None:
     studies = _studies(options)
     if options.no_train:
-        everything = list(map(results.load, studies))
+        everything = [results.load(study, own=options.own) for study in studies]
     else:
-        everything = results.run(studies, jobs=options.jobs, yes=options.yes)
+        everything = results.run(studies, own=options.own, jobs=options.jobs, yes=options.yes)
     findings = [results.findings(found) for found in everything]
     flat = [finding for group in findings for finding in group]
     for found, group in zip(everything, findings, strict=True):
@@ -158,6 +162,7 @@ def _parser() -> argparse.ArgumentParser:
             help="change a parameter, such as seed or epochs",
         )
         sub.add_argument("--jobs", type=_jobs, metavar="N", help="processes (default: one a core)")
+        sub.add_argument("--own", action="store_true", help="use your trials, not the shipped ones")
         sub.add_argument("--yes", action="store_true", help="do not ask before hours of work")
     for sub in (build, run):
         sub.add_argument("--fresh", action="store_true", help="retrain, ignoring stored results")

@@ -97,6 +97,7 @@ def test_small_scales_need_no_download(scale):
         ("toy_1d", {"epochs": 2.5}, "epochs must be an integer"),
         ("digit_boundary", {"left": 9}, "different digits"),
         ("digit_boundary", {"right": 10}, "right must be at most 9"),
+        ("difficulty", {"until_perfect": 3}, "slots network, and only for it"),
         ("digit_depth", {"per_pair": 101}, "per_pair must be at most 100"),
         ("digit_categoricality", {"with_dropout": "no"}, "with_dropout must be a bool"),
     ],

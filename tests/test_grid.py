@@ -27,6 +27,14 @@ def test_the_blocks_hold_the_papers_grid_once():
     assert len(expected) == 4368
 
 
+@pytest.mark.parametrize("every", [1, 3])
+def test_the_quick_sample_does_not_confound_d_or_noise(every):
+    sample = TASKS[TASKS.block == 0][::every]
+    assert sample.d.nunique() == 14
+    others = sample[list(grid.PARAMETERS)].corr()[["d", "p_noise"]].abs().to_numpy()
+    assert others[others < 0.999].max() < 0.25
+
+
 def test_an_unfinished_grid_is_balanced():
     assert (TASKS.groupby([TASKS.block // 4, "k", "p_d", "p_noise"]).size() == 1).all()
     assert TASKS.groupby([TASKS.block // 4, "d"]).size().between(22, 23).all()

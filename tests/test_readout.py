@@ -111,6 +111,8 @@ def test_layer_categoricality_measures_each_layer(budget, monkeypatch):
 
 
 def test_refuses_what_it_cannot_read():
+    with pytest.raises(ValueError, match="from 0 to 2"):
+        networks.accuracy(sequential(), X, ["cat"] * 30)
     with pytest.raises(ValueError, match=r"no layer 'frist'.*'first'"):
         networks.activations(sequential(), X, "frist")
     with pytest.raises(ValueError, match=r"one keras\.Input"):

@@ -199,6 +199,8 @@ def test_only_the_reference_scale_reads_what_was_recorded(monkeypatch, tmp_path)
     assert results.load(FAKE.study(seed=1)).n_missing == 3
     assert run(FAKE.study(), fresh=True).n_recorded == 0
     assert calls() == [0, 1, 2]
+    assert run(FAKE.study(), own=True).n_recorded == 0
+    assert calls() == []
     assert before == {path: path.read_bytes() for path in shipped.folder.rglob("*.npz")}
 
 

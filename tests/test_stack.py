@@ -71,7 +71,7 @@ def test_a_member_with_its_own_noise_and_rate_matches_the_same_network_alone():
 
 @pytest.mark.parametrize("network", ["released", "tied"])
 def test_a_simulation_is_the_same_in_a_stack_and_alone(network):
-    simulator, tasks = networks.Simulator(network), problems(2, n_each=20)
+    simulator, tasks = networks.Simulator(network), problems(2, n_each=21)  # a last batch of one
     together = simulator.learn(tasks, pretraining_epochs=2, epochs=2)[1]
     (alone,) = simulator.learn(tasks[1:], pretraining_epochs=2, epochs=2)
     np.testing.assert_allclose(together.reconstruction_loss, alone.reconstruction_loss, rtol=1e-4)

@@ -48,15 +48,18 @@ def run(
     *,
     seed: int = 0,
     fresh: bool = False,
+    own: bool = False,
     yes: bool = False,
     **changes: Any,
 ) -> results.Results:
     """Return an experiment's results, after training whatever is neither shipped nor cached.
 
-    ``changes`` replace settings of the scale's protocol; None leaves one as it is. ``fresh`` and
-    ``yes`` are those of :func:`cplib.results.run`.
+    ``changes`` replace settings of the scale's protocol; None leaves one as it is. ``fresh``,
+    ``own`` and ``yes`` are those of :func:`cplib.results.run`.
 
     >>> run("toy_1d").table("steps").seed.nunique()
     10
     """
-    return results.run([get(name).study(scale, seed=seed, **changes)], fresh=fresh, yes=yes)[0]
+    return results.run(
+        [get(name).study(scale, seed=seed, **changes)], fresh=fresh, own=own, yes=yes
+    )[0]

@@ -117,7 +117,7 @@ def _experiment(
 ) -> Experiment:
     smoke = {
         "n_each": 64,
-        "every": 7,
+        "every": 5,
         **{epochs: min(settings.get(epochs, 2), 2) for epochs in ("pretraining_epochs", "epochs")},
     }
     sizes = {

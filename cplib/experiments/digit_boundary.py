@@ -196,7 +196,7 @@ EXPERIMENT = Experiment(
         "smoke": {Settings("tiny", epochs=5): 1},
         "quick": {Settings("mlxtend"): 3},
         "reference": {Settings(): 5},
-        "paper": {Settings(): 1},
+        "paper": {Settings(): 10},
     },
     claims=CLAIMS,
     builds_on=digit_autoencoder.EXPERIMENT,

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 PAPER = "LeGris (2021)"
 GENERATORS = ("released", "described")
 PARAMETERS = ("k", "d", "p_d", "p_noise")
-PAIRS = [(k, p_d) for k in range(1, 13) for p_d in range(1, k + 1)]
+PAIRS = [(k, p_d) for p_d in range(1, 13) for k in range(p_d, 13)]
 D_VALUES, NOISES = tuple(range(2, 29, 2)), (0.0, 0.1, 0.2, 0.4)
 BLOCKS = len(D_VALUES) * len(NOISES)
 
@@ -48,6 +48,10 @@ class Settings(Protocol):
         checks.one_of("variant", self.variant, VARIANTS)
         checks.one_of("network", self.network, _EPOCH_SECONDS)
         checks.integer("n_each", self.n_each, least=16)
+        if bool(self.until_perfect) != (self.network == "slots"):
+            raise ValueError(
+                "until_perfect must be above 0 for the slots network, and only for it."
+            )
 
     def seconds(self) -> float:
         first, second = _EPOCH_SECONDS[self.network]
@@ -65,9 +69,10 @@ def block(number: int) -> list[dict[str, Any]]:
     turn, step = divmod(number % BLOCKS, len(NOISES))
     tasks = []
     for place, (k, p_d) in enumerate(PAIRS):
-        lap, seat = divmod(place, len(NOISES))
-        noise = NOISES[(step + seat + lap // 4) % len(NOISES)]
-        d = D_VALUES[(3 * turn + (0, 7, 4, 11)[step] + 5 * lap + 3 * seat) % len(D_VALUES)]
+        # These strides leave the least trend of d and noise with k and p_d inside one block.
+        noise = NOISES[(step + place + place // 4) % len(NOISES)]
+        shift = 3 * turn + (0, 7, 4, 11)[step]
+        d = D_VALUES[(shift + 9 * place + 4 * (place // 28)) % len(D_VALUES)]
         tasks.append({"k": k, "d": d, "p_d": p_d, "p_noise": noise})
     return tasks
 

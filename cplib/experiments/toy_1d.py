@@ -25,7 +25,7 @@ REACH = 3.2  # the width of the probed range
 
 @dataclass(frozen=True)
 class Settings(Protocol):
-    """The defaults are the paper's. ``boundary`` moves both categories along the line."""
+    """The defaults are the paper's. ``boundary`` moves the categories and the probes along the line."""
 
     epochs: int = 20
     dropout: float = 0.5
@@ -55,25 +55,26 @@ def trial(settings: Settings, job: Job) -> Output:
         dropout=settings.dropout,
         seed=job.seed,
     )
+    line = PROBES + settings.boundary
     hidden = networks.Probe(model, "dense_1")
-    untrained = neural_distance(hidden(PROBES)["dense_1"])
+    untrained = neural_distance(hidden(line)["dense_1"])
     networks.train(model, x, y, epochs=settings.epochs, batch_size=32, **job.training)
     steps = {
-        "x": (PROBES[1:, 0] + PROBES[:-1, 0]) / 2,
-        "distance": neural_distance(hidden(PROBES)["dense_1"]),
+        "x": (line[1:, 0] + line[:-1, 0]) / 2,
+        "distance": neural_distance(hidden(line)["dense_1"]),
         "untrained": untrained,
     }
     virtual = networks.virtual_inputs(
-        model, PROBES, "noise_1", n_samples=settings.n_samples, reach=REACH
+        model, line, "noise_1", n_samples=settings.n_samples, reach=REACH
     )[..., 0].astype(np.float64)
     quartiles = np.quantile(virtual, [0.25, 0.75], axis=1)
     probes = {
-        "x": PROBES[:, 0],
-        "posterior": networks.posteriors(model, PROBES)[:, 1],
+        "x": line[:, 0],
+        "posterior": networks.posteriors(model, line)[:, 1],
         "precision": 1 / virtual.var(axis=1),
         # A Gaussian's quartiles lie 1.349 standard deviations apart.
         "robust_precision": (1.349 / (quartiles[1] - quartiles[0])) ** 2,
-        "escaped": np.mean(np.abs(virtual - PROBES) > 0.999 * REACH, axis=1),
+        "escaped": np.mean(np.abs(virtual - line) > 0.999 * REACH, axis=1),
     }
     return Output({"steps": pd.DataFrame(steps), "probes": pd.DataFrame(probes)})
 
@@ -170,7 +171,7 @@ EXPERIMENT = Experiment(
         "smoke": {Settings(epochs=2, n_each=512, n_samples=50): 1},
         "quick": {Settings(n_samples=2000): 3},
         "reference": {Settings(): 10},
-        "paper": {Settings(): 1},
+        "paper": {Settings(): 10},
     },
     claims=CLAIMS,
 )

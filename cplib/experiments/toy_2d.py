@@ -168,7 +168,7 @@ EXPERIMENT = Experiment(
         "smoke": _conditions(1, epochs=3, n_each=64, n_samples=10),
         "quick": _conditions(3),
         "reference": _conditions(10),
-        "paper": _conditions(1),
+        "paper": _conditions(10),
     },
     claims=[*_claims("code"), *_claims("text")],
 )

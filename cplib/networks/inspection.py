@@ -53,3 +53,11 @@ def as_input(model: keras.Model, x: ArrayLike) -> NDArray[Any]:
     if not np.isfinite(array).all():
         raise ValueError("x holds NaN or infinite values.")
     return array
+
+
+def as_labels(labels: ArrayLike, n_items: int, n_categories: int) -> NDArray[np.int32]:
+    """Return labels that number a classifier's outputs."""
+    array = np.asarray(labels)
+    if array.size != n_items or not np.isin(array, np.arange(n_categories)).all():
+        raise ValueError(f"Each of {n_items} items needs one label, from 0 to {n_categories - 1}.")
+    return array.astype(np.int32).reshape(n_items)

@@ -34,7 +34,7 @@ class TorchBatchNormalization(layers.Layer):
             mean, n = ops.mean(x, axis=0), ops.cast(ops.shape(x)[0], x.dtype)
             variance = ops.mean(ops.square(x - mean), axis=0)
             self.mean.assign(0.9 * self.mean + 0.1 * mean)
-            self.variance.assign(0.9 * self.variance + 0.1 * variance * n / (n - 1))
+            self.variance.assign(0.9 * self.variance + 0.1 * variance * n / ops.maximum(n - 1, 1))
         return (x - mean) * (ops.rsqrt(variance + 1e-5) * self.gamma) + self.beta
 
 

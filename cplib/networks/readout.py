@@ -14,6 +14,7 @@ from cplib.networks.backend import Tensor
 from cplib.networks.inspection import (
     NOISE_LAYERS,
     as_input,
+    as_labels,
     gives_probabilities,
     hidden_layers,
     only_input,
@@ -152,7 +153,5 @@ def posteriors(model: keras.Model, x: ArrayLike) -> NDArray[np.float64]:
 
 def accuracy(model: keras.Model, x: ArrayLike, labels: ArrayLike) -> float:
     """Return the share of items whose most probable category is their label, with noise off."""
-    chosen = posteriors(model, x).argmax(axis=1)
-    if np.shape(labels) != chosen.shape:
-        raise ValueError(f"labels must have shape {chosen.shape}; got {np.shape(labels)}.")
-    return float(np.mean(chosen == labels))
+    found = posteriors(model, x)
+    return float(np.mean(found.argmax(axis=1) == as_labels(labels, *found.shape)))

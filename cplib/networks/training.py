@@ -16,7 +16,7 @@ from tqdm import tqdm
 from cplib import checks
 from cplib.errors import Diverged
 from cplib.files import DAMAGED_ARCHIVE, write_atomically
-from cplib.networks.inspection import as_input, gives_probabilities
+from cplib.networks.inspection import as_input, as_labels, gives_probabilities
 from cplib.networks.stack import Loss, Stack, assign, squared_error
 from cplib.seeds import stream
 
@@ -111,15 +111,10 @@ def _targets(model: keras.Model, y: ArrayLike, n: int, loss: str) -> tuple[NDArr
         raise ValueError(f"loss must be 'crossentropy' or 'mse'; got {loss!r}.")
     if gives_probabilities(model):
         raise ValueError("crossentropy needs logits: remove the model's last softmax or sigmoid.")
-    categories = max(shape[-1], 2)
-    if targets.size != n or not np.isin(targets, np.arange(categories)).all():
-        raise ValueError(f"y must hold one label from 0 to {categories - 1} for each item.")
+    labels = as_labels(targets, n, max(shape[-1], 2))
     if shape[-1] == 1:
-        return targets.astype("float32").reshape(n, 1), lambda y, out: ops.softplus(out) - y * out
-    return (
-        targets.astype("int32").reshape(n),
-        lambda y, out: ops.sparse_categorical_crossentropy(y, out, from_logits=True),
-    )
+        return labels.astype("float32")[:, None], lambda y, out: ops.softplus(out) - y * out
+    return labels, lambda y, out: ops.sparse_categorical_crossentropy(y, out, from_logits=True)
 
 
 def _rates(rate: float, schedule: str, epochs: int, steps: int) -> NDArray[np.float64]:

@@ -70,7 +70,7 @@ class Chapter:
             except (KeyError, ValueError):
                 continue
             given.pop("yes", None)
-            if not given.pop("fresh", False):
+            if not (given.pop("fresh", False) or given.pop("own", False)):
                 studies.append(experiments.get(name).study(**given))
         return studies
 

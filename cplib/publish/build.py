@@ -24,7 +24,7 @@ class _Plan:
     chapter: Chapter
     overrides: dict[str, Any]
     studies: list[results.Study]
-    fresh: bool
+    own: bool
     notice: str
     fell_back: bool = False
 
@@ -35,6 +35,7 @@ def build(
     *,
     parameters: Mapping[str, Any] | None = None,
     fresh: bool = False,
+    own: bool = False,
     offline: bool = False,
     jobs: int | None = None,
     yes: bool = False,
@@ -50,14 +51,13 @@ def build(
     known = sorted({name for chapter in chosen for name in chapter.parameters})
     check_known("parameter", parameters, known)
     check_known("scale", [parameters.get("scale", "reference")], results.SCALES)
-    plans = [_plan(chapter, parameters, fresh, offline) for chapter in chosen]
+    plans = [_plan(chapter, parameters, fresh, fresh or own, offline) for chapter in chosen]
 
-    for again in (True, False):
-        studies = [study for plan in plans if plan.fresh == again for study in plan.studies]
-        results.run(studies, fresh=again, jobs=jobs, yes=yes)
+    studies = [study for plan in plans if not plan.fell_back for study in plan.studies]
+    results.run(studies, fresh=fresh, own=own, jobs=jobs, yes=yes)
     pool = ThreadPoolExecutor(jobs or workers.default_jobs())
     try:
-        list(pool.map(lambda plan: _carry_out(book, plan), plans))
+        list(pool.map(lambda plan: _carry_out(book, plan, fresh), plans))
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -67,20 +67,22 @@ def build(
     return render.render(book, notebooks)
 
 
-def _plan(chapter: Chapter, parameters: dict[str, Any], fresh: bool, offline: bool) -> _Plan:
+def _plan(
+    chapter: Chapter, parameters: dict[str, Any], fresh: bool, own: bool, offline: bool
+) -> _Plan:
     overrides = {
         name: value
         for name, value in parameters.items()
         if name in chapter.parameters and repr(value) != repr(chapter.parameters[name])
     }
     studies = chapter.studies(overrides)
-    if offline and (absent := _absent_data(studies, fresh)):
+    if offline and (absent := _absent_data(studies, Lookup(recorded=not own, cached=not fresh))):
         overrides = {} if chapter.parameters.get("scale") == "reference" else {"scale": "reference"}
         studies = chapter.studies(overrides)
-        if _absent_data(studies, fresh=False):
+        if _absent_data(studies, Lookup()):
             raise CplibError(f"{chapter.name} needs {absent} even at the reference scale.")
         notice = f"Built offline without {absent}, so this falls back to the reference results."
-        return _Plan(chapter, overrides, studies, fresh=False, notice=notice, fell_back=True)
+        return _Plan(chapter, overrides, studies, own=False, notice=notice, fell_back=True)
     departures = {
         name: value
         for study in studies
@@ -88,33 +90,33 @@ def _plan(chapter: Chapter, parameters: dict[str, Any], fresh: bool, offline: bo
         if (name, value) not in (("scale", "reference"), ("seed", 0))
     }
     notice = ""
-    if departures or (fresh and studies):
+    lookup = Lookup(recorded=not own)
+    if not all(lookup.shipped(task) for study in studies for task in study.tasks):
         settings = ", ".join(f"{name} = {value}" for name, value in departures.items())
         notice = (
             f"These results were trained anew ({wording.escape(settings or 'reference scale')}). "
             "Figures, numbers and verdicts follow them. The discussion was written about the "
             "results that ship with the book."
         )
-    return _Plan(chapter, overrides, studies, fresh, notice)
+    return _Plan(chapter, overrides, studies, own, notice)
 
 
-def _absent_data(studies: list[results.Study], fresh: bool) -> str:
+def _absent_data(studies: list[results.Study], lookup: Lookup) -> str:
     """Name the data sets that the missing trials would have to download."""
-    lookup = Lookup()
-    needed = {t.protocol.dataset() for t in with_parents(studies) if fresh or not lookup.find(t)}
+    needed = {t.protocol.dataset() for t in with_parents(studies) if not lookup.find(t)}
     return ", ".join(sorted(name for name in needed if name and not datasets.is_present(name)))
 
 
-def _carry_out(book: Book, plan: _Plan) -> None:
-    found = [Lookup(recorded=not plan.fresh).results(study) for study in plan.studies]
+def _carry_out(book: Book, plan: _Plan, fresh: bool) -> None:
+    found = [Lookup(recorded=not plan.own).results(study) for study in plan.studies]
     inputs = execute.fingerprint(book, plan.chapter, plan.overrides, found)
     about, name = {"inputs": inputs, "notice": plan.notice}, plan.chapter.name
     last = execute.last_run(book, name)
-    if last and last.metadata.get("cplib") == about and not plan.fresh:
+    if last and last.metadata.get("cplib") == about and not fresh:
         outcome = "unchanged"
     else:
         started = time.monotonic()
-        execute.execute(book, plan.chapter, plan.overrides, about, fresh=plan.fresh)
+        execute.execute(book, plan.chapter, plan.overrides, about, own=plan.own)
         outcome = f"ran in {time.monotonic() - started:.0f} s"
     fallback = [plan.notice] if plan.fell_back else []
     _say("; ".join([f"{name}: {outcome}", *map(wording.status, found), *fallback]))

@@ -66,7 +66,7 @@ def execute(
     overrides: Mapping[str, Any],
     about: dict[str, Any],
     *,
-    fresh: bool,
+    own: bool,
 ) -> None:
     """Run a chapter in this Python environment, and keep the result with ``about`` attached."""
     notebook = chapter.read()
@@ -89,7 +89,7 @@ def execute(
             command += ["--execution-timeout", str(timeout)]
         environment = {**os.environ, **ONE_THREAD, "JUPYTER_PATH": str(_kernel_in(folder))}
         environment.pop("MPLBACKEND", None)  # it would keep figures from showing inline
-        if fresh:
+        if own:
             environment[IGNORE_RECORDED] = "1"
         done = subprocess.run(command, env=environment, capture_output=True, errors="replace")
         if done.returncode:

@@ -23,15 +23,16 @@ from cplib.results.store import RECORDED, Output, Store, Trial, digest
 _LONG_SECONDS = 3600
 
 
-def load(study: Study) -> Results:
-    """Return a study's finished trials, and train nothing."""
-    return Lookup().results(study)
+def load(study: Study, *, own: bool = False) -> Results:
+    """Return a study's finished trials, and train nothing. With ``own``, ignore shipped ones."""
+    return Lookup(recorded=not own).results(study)
 
 
 def run(
     studies: Sequence[Study],
     *,
     fresh: bool = False,
+    own: bool = False,
     jobs: int | None = None,
     time_limit: float | None = None,
     record: bool = False,
@@ -44,6 +45,8 @@ def run(
     fresh
         Train everything again, ignoring shipped and cached trials. If a fresh run is cut short,
         the next one goes on from there.
+    own
+        Ignore shipped trials, but use cached ones, such as those of an earlier fresh run.
     jobs
         Worker processes; by default one a core. It does not affect the results.
     time_limit
@@ -56,8 +59,8 @@ def run(
     jobs = workers.default_jobs() if jobs is None else checks.integer("jobs", jobs, least=1)
     limit = math.inf if time_limit is None else checks.positive("time_limit", time_limit)
     if record:
-        _check_recordable(studies, fresh)
-    lookup = Lookup(recorded=not fresh, cached=not record)
+        _check_recordable(studies, fresh or own)
+    lookup = Lookup(recorded=not (fresh or own), cached=not record)
     work = _Work(lookup, RECORDED if record else lookup.user, fresh)
     if todo := [task for task in with_parents(studies) if not work.is_done(task)]:
         seconds = [task.protocol.seconds() for task in todo]
