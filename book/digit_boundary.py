@@ -95,7 +95,7 @@ page.figure(
     fig,
     "Identification (top) and discrimination (middle) in the network trained above.",
     alt="The probabilities of 4 and 9 cross partway along the continuum, and the trained layer's "
-    "distance peaks near there. The untrained layer's is low and flat.",
+    "distance peaks near there. The untrained layer's is nearly flat.",
 )
 
 # %% [markdown]
@@ -195,8 +195,8 @@ page.claims(results)
 # The networks pass the test. In layer 2, the largest step is {glue:text}`boundary-peak-clear` times
 # the steps at the ends of the continuum, and lies {glue:text}`boundary-peak-position` frames on
 # average from where the name flips. Before learning, the same layer's largest step is only
-# {glue:text}`boundary-untrained` of that. This is one continuum, though, chosen by the authors. The
-# [next chapter](digit_depth.ipynb) uses thousands.
+# {glue:text}`boundary-untrained` of the trained peak. This is one continuum, though, chosen by the
+# authors. The [next chapter](digit_depth.ipynb) uses thousands.
 #
 # ## What differs from the paper
 #

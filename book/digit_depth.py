@@ -93,7 +93,7 @@ axes[1].set(xlabel="frames from the boundary", title="aligned")
 page.figure(
     fig,
     "Each kept continuum (grey) and their mean (black), in the network trained above.",
-    alt="Peaks scattered along the continuum average to a low hump. Aligned, they make one peak.",
+    alt="Left, many peaks scattered along the continuum. Right, the same peaks lined up at zero.",
 )
 
 # %% [markdown]
@@ -206,9 +206,9 @@ page.numbers(pixel_contrast=pixel_contrast)
 # nothing.
 
 # %% tags=["hide-input"]
-fig = plt.figure(figsize=(6.6, 8.6))
+fig = plt.figure(figsize=(6.6, 9))
 thumbnails = results.trials()[0].output.arrays["examples"]
-for number, strip in enumerate(fig.subfigures(5)):
+for number, strip in enumerate(fig.subfigures(5, hspace=0.1)):
     ax, below = strip.subplots(2, sharex=True, height_ratios=[2.4, 1])
     paper = depth.PUBLISHED_EXAMPLES.loc[number]
     naming = results.table("example_frames", continuum=number)
@@ -233,8 +233,12 @@ page.figure(
     "second (red, dotted) over networks, and pixel distance (green). Diamonds mark the paper's "
     "crossing and its largest pixel distance.",
     alt="Five continua. In each, the probabilities switch within a few frames, while the pixel "
-    "distance makes only a broad hump.",
+    "distance changes only slowly.",
 )
+
+# %% [markdown]
+# It does not. The label switches within a few frames, while the pixels change by a broad hump or a
+# slow slope.
 
 # %% tags=["remove-input"]
 page.claims(results)

@@ -154,8 +154,8 @@ for ax in (people, model):
 page.figure(
     fig,
     "Left: learning curves, with 95% intervals over learners. Middle: the human results in "
-    "**the paper's Fig. 1**, read off that figure by a language model, and not simulated. Right: our learners' "
-    "hidden layer.",
+    "**the paper's Fig. 1**, read off that figure by a language model, and not "
+    "simulated. Right: our learners' hidden layer.",
     alt="Learning is faster for larger k. In people and in networks, learning moves different "
     "categories apart. Only in people do items of one category move closer.",
 )

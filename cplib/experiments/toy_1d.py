@@ -25,7 +25,7 @@ REACH = 3.2  # the width of the probed range
 
 @dataclass(frozen=True)
 class Settings(Protocol):
-    """The defaults are the paper's. ``boundary`` moves the categories and the probes along the line."""
+    """The defaults are the paper's. ``boundary`` moves the categories and the probes."""
 
     epochs: int = 20
     dropout: float = 0.5
