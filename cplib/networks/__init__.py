@@ -4,7 +4,7 @@ from cplib.errors import CplibError
 
 try:
     import keras  # noqa: F401
-except ImportError as error:
+except Exception as error:  # a broken TensorFlow raises many kinds
     raise CplibError(
         f"Keras could not load its backend ({error}). Measures on arrays and recorded results "
         "work without it. To train, reinstall TensorFlow, or install cplib's `jax` extra and set "
