@@ -97,3 +97,7 @@ def test_the_released_representation_is_the_scaled_linear_map():
     unit = task.x / np.sqrt(task.x.sum(axis=1, keepdims=True))
     expected = unit @ variables[0] / np.sqrt(np.square(variables[0]).sum())
     np.testing.assert_allclose(simulator.linear(variables, task.x), expected, atol=1e-7)
+    variables[0] *= 1e-30
+    np.testing.assert_allclose(simulator.linear(variables, task.x), expected, atol=1e-7)
+    variables[0] *= 0
+    assert not simulator.linear(variables, task.x).any()

@@ -133,9 +133,11 @@ class Simulator:
 
     def linear(self, variables: Values, x: Array) -> Array:
         """Return what the author's code measures: ``W x / |W|``, with no bias or non-linearity."""
-        kernel = variables[0]
+        # On the hardest tasks, weight decay can take the weights to zero, or too near for float32.
+        kernel = variables[0].astype(np.float64)
+        kernel = (kernel / (np.linalg.norm(kernel) or 1)).astype(np.float32)
         parts = self._prepared(x).reshape(-1, len(kernel))  # one part a stimulus, or one a slot
-        return np.asarray(parts @ (kernel / np.linalg.norm(kernel))).reshape(len(x), -1)
+        return np.asarray(parts @ kernel).reshape(len(x), -1)
 
     def _prepared(self, x: Array) -> Array:
         bits = np.asarray(x, np.float32)
