@@ -111,8 +111,8 @@ page.figure(
     fig,
     "Categorical perception in the hidden layer against difficulty. Each point is a task. Tasks "
     "that were never mastered are left out of the last two panels.",
-    alt="After a fixed budget, CP falls steeply with difficulty. Once each task is mastered, that "
-    "fall is gone.",
+    alt="After a fixed budget, CP falls steeply with difficulty. Once each task is mastered, the "
+    "fall remains for released tasks and is gone for described ones.",
 )
 page.table(
     pd.DataFrame.from_dict(summary, orient="index").rename_axis("stimuli")
@@ -122,7 +122,13 @@ page.table(
 page.claims(criterion)
 
 # %% [markdown]
-# CRITERION
+# The network masters every task, and after a fixed budget it shows the paper's result: harder
+# tasks, less CP. Training to mastery does not turn that around in general. As released, harder
+# tasks still end with less CP (r = {glue:text}`criterion-final_cp-released`). As described the fall
+# is gone, and there is a slight rise (r = {glue:text}`criterion-final_cp-described`), but it cannot
+# be told from zero once the growth of the weights is set aside (r =
+# {glue:text}`criterion-final_relative-described`). So the conjecture gets little support here. A
+# network can stop making errors while its categories are still close together.
 #
 # ## 2. How much does each parameter explain?
 #

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -72,3 +74,12 @@ def test_nothing_to_measure(scale, verdict):
     failed = results.Results(fakes.experiment().study(scale), [trial(results.Output(), "nan")])
     (finding,) = results.findings(failed)
     assert (finding.ours, finding.basis, finding.verdict) == (None, "nothing to measure", verdict)
+
+
+def test_a_trial_stored_in_format_1_opens_whole():
+    found = results.read_trial(Path(__file__).with_name("format_1.npz"))
+    assert (found.experiment, found.seed, found.protocol["epochs"]) == ("toy_1d", 6, 20)
+    shapes = {name: table.shape for name, table in found.output.tables.items()}
+    assert shapes == {"steps": (49, 3), "probes": (50, 5)}
+    assert found.output.tables["steps"].distance.max() == 0.0008399568309163845
+    assert found.provenance["backend"] == "tensorflow"
