@@ -257,8 +257,8 @@ ax.set(xlabel="change in loss from $d$ = 2 to 28")
 page.figure(
     fig,
     "The effect of $d$ under each generator, with 95% intervals over tasks.",
-    alt="Larger d lowers the loss as described, with repeats and with strays. It raises the loss "
-    "with the pointer, and as released.",
+    alt="Larger d lowers the loss as described, with repeats and with strays. With the pointer, "
+    "and as released, the estimate is above zero.",
 )
 keys = ["seed", "variant", *four]
 paired = causes.table("tasks").merge(
@@ -274,7 +274,9 @@ page.numbers(
 page.claims(causes)
 
 # %% [markdown]
-# It is the pointer. Repeats and strays leave the effect of $d$ as the author predicted it.
+# Repeats and strays leave the effect of $d$ as the author predicted it. The pointer alone removes
+# that benefit, and brings the estimate near that of the released generator. Whether the pointer
+# alone makes $d$ *hurt* is {glue:text}`cause-pointer-verdict` on this many tasks.
 #
 # These runs skip the autoencoder phase to save time, which answers a fifth question in passing. The
 # same tasks have a mean loss of {glue:text}`loss_with` with that phase and
@@ -283,8 +285,7 @@ page.claims(causes)
 #
 # ## Limits
 #
-# - Questions 1 and 4 use balanced samples of the grid; their tables give the number of blocks of
-#   78.
+# - Questions 1 and 4 use balanced samples of the grid; a trial is a block of 78 tasks.
 # - Mastery is checked once an epoch, so the easiest tasks overshoot it.
 # - The neighbour measures use 512 of a task's 4,096 stimuli, and the linear classifier is Fisher's
 #   discriminant.

@@ -15,8 +15,8 @@
 # categorical perception; $p_d$ and noise make tasks harder, as predicted; and so does $d$, against
 # the prediction and with no explanation.
 #
-# We run the grid twice, with the stimuli as the author's code makes them and as the paper describes
-# them. The page runs in about 15 seconds; `None` keeps the paper's value.
+# We run a balanced sample of the grid twice, with the stimuli as the author's code makes them and
+# as the paper describes them. The page runs in about 15 seconds; `None` keeps the paper's value.
 
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper"
@@ -93,6 +93,7 @@ for ax, (name, style) in zip(axes, plots.GENERATOR_STYLES.items(), strict=True):
         xlabel=AXES["loss"],
     )
 axes[0].set(ylabel=AXES["cp"])
+page.numbers(n_tasks=len(tasks["released"]))
 page.figure(
     fig,
     "**The paper's Fig. 4, redrawn.** Each point is a task. The paper has r = -0.81, losses up "
@@ -224,13 +225,16 @@ page.table(
 # %% [markdown]
 # ## What differs from the paper
 #
-# DIFFERS
+# - **A sample of the grid.** These results hold {glue:text}`n_tasks` of the 4,368 tasks for each
+#   generator, balanced over the parameters. Figs. 5 and 6 rest on few of them. The `paper` scale
+#   runs them all.
 # - **Error bars.** The paper's have one length in each figure, which appears to be the spread of
 #   the plotted means. Ours show how well each mean is known.
 # - **Intervals of r** come from resampling tasks. That adds noise to the means, which pulls r
 #   towards zero, so they err on the cautious side.
-# - **The paper's rise at $k = 11$ and drop at $k = 12$** are not in our results. It reused a few
-#   pools of microfeatures and we draw one for each task, which may be why.
+# - **Pools of microfeatures.** The paper shares 384 pools among its tasks, and we draw one for
+#   each. Its jump at $k = 11$ and drop at $k = 12$ could come from shared pools; we have not tested
+#   that.
 # - The paper also reports a Cohen's $d$ of 1.24 for Fig. 4. It does not say of what, so we leave it
 #   out.
 #
