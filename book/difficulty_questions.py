@@ -226,7 +226,10 @@ page.figure(
 page.claims(grid, "Complexity")
 
 # %% [markdown]
-# COMPLEXITY
+# Together the six measures predict the loss of unseen tasks with an $R^2$ of
+# {glue:text}`complexity-released` as released and {glue:text}`complexity-described` as described.
+# The measures of linear separation do most of the work. So the paper's difficulty is a property of
+# the stimuli, and mostly one thing: how well a straight boundary through the bits can divide them.
 #
 # ## 4. Why does $d$ hurt?
 #

@@ -185,7 +185,16 @@ page.figure(
 page.claims(results)
 
 # %% [markdown]
-# DISCUSSION
+# Categoricality rises at every layer, with dropout or without, and the values match the paper's.
+# Dropout's help is small in the perceptron ({glue:text}`perceptron-dropout-helps` on average) and
+# larger in the convolutional network ({glue:text}`convnet-dropout-helps`), mostly in its last
+# layers. The first convolution gains {glue:text}`first-convolution-unchanged` from training:
+# little, though not quite nothing.
+#
+# One statement fails. The paper says that even the perceptron's first layer is above the
+# convolutional layers, but its lead over the last convolution is
+# {glue:text}`dense-above-convolutions`. The paper's own figure shows the same. The statement holds
+# for the first three convolutions only.
 #
 # ### Would another index agree?
 #
