@@ -88,7 +88,8 @@ page.claims(results, "Predictions")
 #
 # As for $k$: once $p_d$ is held fixed, more features no longer look harder. The estimates point the
 # way the author predicted, with a change in loss of {glue:text}`predicted-k-released` as released
-# and {glue:text}`predicted-k-described` as described, but the effect is small beside the others.
+# and {glue:text}`predicted-k-described` as described. The effect is small beside the others, and as
+# described it cannot be told from zero.
 #
 # ## Why $d$ needs noise to hurt
 #
@@ -98,33 +99,32 @@ page.claims(results, "Predictions")
 # others, and the network must learn each of those slots separately from a few examples.
 
 # %% tags=["hide-input"]
-fig, axes = plt.subplots(1, 2, figsize=(7.4, 3), sharey=True)
+fig, ax = plt.subplots(figsize=(6, 2.8))
 noises = experiments.grid.NOISES
-for ax, variant in zip(axes, plots.GENERATOR_STYLES, strict=True):
-    tasks = results.table("tasks", variant=variant)
-    for noise, colour in plots.by_depth(noises).items():
-        rows = tasks[tasks.p_noise == noise]
-        plots.curves(
-            rows,
-            "d",
-            "loss",
-            color=colour,
-            label=f"noise {noise:g}",
-            legend=False,
-            ax=ax,
-        )
-    ax.set(
-        title=f"as {variant}",
-        xlabel="$d$",
-        ylabel="difficulty (lowest loss)",
-        ylim=(0, 0.22),
+for shift, (variant, style) in zip(
+    (-0.12, 0.12), plots.GENERATOR_STYLES.items(), strict=True
+):
+    levels = [
+        results.table("tasks", variant=variant, p_noise=noise)
+        for noise in noises
+    ]
+    effects = [
+        statistics.over_tasks(rows, statistics.effect("d")) for rows in levels
+    ]
+    plots.estimates(
+        [f"noise {noise:g}" for noise in noises],
+        effects,
+        shift=shift,
+        ax=ax,
+        **style,
     )
-axes[1].legend()
+ax.set(xlabel="change in loss from $d$ = 2 to 28")
+fig.legend(loc="outside upper right", ncols=2)
 page.figure(
     fig,
-    "Difficulty against $d$ at each level of noise: means, with 95% intervals over tasks.",
-    alt="As released, the curves fan out: flat with no noise and rising with more. As described, "
-    "all four fall towards zero.",
+    "The effect of $d$ at each level of noise, with 95% intervals over tasks.",
+    alt="As released, the effect of d is near zero with no noise, and positive with more. As "
+    "described, it is negative at every level.",
 )
 described = results.table("tasks", variant="described")
 page.numbers(

@@ -137,6 +137,7 @@ for column, (name, task) in zip(axes.T, corners.items(), strict=True):
             zlabel="PC 3",
             title=f"{name}, after phase {phase}",
         )
+        ax.tick_params(labelsize=7, pad=0)
         ax.set_box_aspect(None, zoom=0.85)
     page.numbers(**{f"{name}_loss": float(run.test_loss.min())})
 page.figure(

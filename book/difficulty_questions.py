@@ -182,7 +182,7 @@ ax.set(xlabel="share of the variance in loss")
 page.figure(
     fig,
     "Variance explained, with 95% intervals.",
-    alt="As released, noise explains about half the variance and d very little. As described, d "
+    alt="As released, noise explains the most variance and d very little. As described, d "
     "explains the most. The own share of k is small in both.",
 )
 

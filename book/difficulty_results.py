@@ -86,7 +86,7 @@ fig, axes = plt.subplots(1, 2, figsize=(7.4, 3.1), sharex=True, sharey=True)
 for ax, (name, style) in zip(axes, plots.GENERATOR_STYLES.items(), strict=True):
     rows = tasks[name]
     ax.scatter(
-        rows.loss, rows.cp, s=4, color=style["color"], alpha=0.35, linewidths=0
+        rows.loss, rows.cp, s=8, color=style["color"], alpha=0.5, linewidths=0
     )
     ax.set(
         title=f"as {name}: r = {rows.loss.corr(rows.cp):.2f}",
@@ -140,7 +140,8 @@ def draw(numbers, columns=2):
 # ## The number of features, $k$
 #
 # In every figure from here on, compare the orange diamonds, which are the paper's means, with our
-# two sets. Bars are 95% intervals of each mean.
+# two sets. Bars are 95% intervals of each mean. A mean of fewer than four tasks has no bar, and is
+# very uncertain.
 
 # %% tags=["hide-input"]
 page.figure(
@@ -151,7 +152,7 @@ page.figure(
 )
 
 # %% [markdown]
-# The released generator lands on the paper's values, and the described one is far from them.
+# The released generator lands near the paper's values, and the described one is far from them.
 # Figs. 6 and 7 seem to say that more features make a task harder. But $p_d$ can be at most $k$, so
 # tasks with a larger $k$ also have a larger $p_d$ on average, as the paper points out. Only Fig. 5
 # holds $p_d$ fixed.
@@ -185,7 +186,9 @@ page.figure(
 #
 # ## The eleven correlations
 #
-# A correlation counts as reproduced if its whole interval has the published sign.
+# A correlation counts as reproduced if its whole interval has the published sign. As released, all
+# eleven estimates have that sign, though the sample is too small to settle Figs. 5 and 13. As
+# described, Figs. 12 and 13 reverse.
 
 # %% tags=["remove-input"]
 page.claims(results, "Results")

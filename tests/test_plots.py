@@ -46,6 +46,14 @@ def test_a_profile_keeps_its_layer_order_and_own_interval(ax):
     assert band_heights(ax) == [0.4, 0.6, 0.7, 0.9]
 
 
+def test_group_means_have_bars_only_with_enough_rows(ax):
+    rows = pd.DataFrame({"k": [1, 1, 2, 2, 2, 2], "loss": [0, 2, 1, 2, 3, 6]})
+    points, _, (bars,) = plots.group_means(rows, "k", "loss", "k", ax=ax).containers[0]
+    assert list(points.get_ydata()) == [1, 3]
+    expected = [[1, 1], stats.ttest_1samp([1, 2, 3, 6], 0).confidence_interval()]
+    np.testing.assert_allclose([bar[:, 1] for bar in bars.get_segments()], expected)
+
+
 def test_an_ellipse_spans_two_standard_deviations_the_right_way(ax):
     along, across = np.random.default_rng(0).normal(size=(2, 20_000, 1))
     cloud = 1 + (0.3 * along * [1, -1] + 0.1 * across * [1, 1]) / np.sqrt(2)

@@ -44,12 +44,12 @@ def group_means(
 ) -> Axes:
     """Draw the means of ``x`` and ``y`` for each level of ``by``, with their least-squares line.
 
-    Bars are 95% t intervals of the mean of ``y``.
+    Bars are 95% t intervals of the mean of ``y``. Groups of under four rows get none.
     """
     ax = ax or plt.gca()
     groups = rows.groupby(by)
     across = groups[x].mean().to_numpy()
-    found = [mean_interval(values) for _, values in groups[y]]
+    found = [mean_interval(v) if len(v) >= 4 else Estimate(v.mean()) for _, v in groups[y]]
     means = np.array([estimate.value for estimate in found])
     style = {"color": GREY, "marker": "o", "markersize": 4, **style}
     ax.errorbar(across, means, _bars(found), linestyle="", elinewidth=1, **style)
