@@ -136,7 +136,7 @@ GRID = _experiment(
     "difficulty",
     _grid_claims(),
     GENERATORS,
-    blocks={"reference": 2, "paper": BLOCKS},
+    blocks={"reference": 4, "paper": BLOCKS},
     quick_every=1,
 )
 
