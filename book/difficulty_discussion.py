@@ -83,13 +83,13 @@ page.figure(
 page.claims(results, "Predictions")
 
 # %% [markdown]
-# On the stimuli that the paper describes, its predictions for $d$, $p_d$ and noise all hold. On the
+# On the stimuli that the paper describes, all four of its predictions hold. On the
 # released stimuli, those for $p_d$ and noise hold, and the one for $d$ is reversed.
 #
 # As for $k$: once $p_d$ is held fixed, more features no longer look harder. The estimates point the
 # way the author predicted, with a change in loss of {glue:text}`predicted-k-released` as released
 # and {glue:text}`predicted-k-described` as described. The effect is small beside the others, and as
-# described it cannot be told from zero.
+# released it cannot quite be told from zero.
 #
 # ## Why $d$ needs noise to hurt
 #

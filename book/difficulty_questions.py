@@ -134,8 +134,8 @@ page.claims(criterion)
 #
 # We fit the grid's losses with a separate mean for each level of each parameter. A parameter's
 # *own* share is the variance lost when it alone is left out. Since $p_d \le k$, those two overlap,
-# and the part that either could explain belongs to neither: compare "$k$ and $p_d$ together" with
-# the sum of their own shares.
+# and the part that either could explain belongs to neither: compare their joint share with the sum
+# of their own shares.
 
 # %% tags=["hide-input"]
 grid = experiments.run("difficulty", scale, seed=seed)

@@ -233,8 +233,9 @@ page.table(
 #   runs them all.
 # - **Error bars.** The paper's have one length in each figure, which appears to be the spread of
 #   the plotted means. Ours show how well each mean is known.
-# - **Intervals of r** come from resampling tasks. That adds noise to the means, which pulls r
-#   towards zero, so they err on the cautious side.
+# - **Intervals of r** come from resampling tasks. That adds noise to the means, which pulls the
+#   interval towards zero. Where a mean rests on only a few tasks, the interval can be too narrow,
+#   so read it beside the p values.
 # - **Pools of microfeatures.** The paper shares 384 pools among its tasks, and we draw one for
 #   each. Its jump at $k = 11$ and drop at $k = 12$ could come from shared pools; we have not tested
 #   that.

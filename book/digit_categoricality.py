@@ -223,6 +223,9 @@ page.table(
 )
 
 # %% [markdown]
+# Broadly they do: each rises towards the output. The details depend on the index. With Euclidean
+# distance or with mean distances, the second convolution gains nothing on the first.
+#
 # ## What differs from the paper
 #
 # - **All pairs instead of a sample.** The paper draws 1,000 pairs of each kind for each network. We

@@ -95,9 +95,7 @@ distance_after = cplib.neural_distance(after)
 
 # %%
 shown = np.array([[-1.2], [0.0], [1.2]])
-virtual = networks.virtual_inputs(model, shown, "noise_1", n_samples=2000)[
-    ..., 0
-]
+virtual = networks.virtual_inputs(model, shown, "noise_1", n_samples=2000)
 
 # %% tags=["hide-input"]
 fig, (left, right) = plt.subplots(1, 2, figsize=(7.4, 2.9))
