@@ -108,7 +108,7 @@ def _absent_data(studies: list[results.Study], lookup: Lookup) -> str:
 
 
 def _carry_out(book: Book, plan: _Plan, fresh: bool) -> None:
-    found = [Lookup(recorded=not plan.own).results(study) for study in plan.studies]
+    found = [results.load(study, own=plan.own) for study in plan.studies]
     inputs = execute.fingerprint(book, plan.chapter, plan.overrides, found)
     about, name = {"inputs": inputs, "notice": plan.notice}, plan.chapter.name
     last = execute.last_run(book, name)
