@@ -1,6 +1,6 @@
 """The experiments on the grid of LeGris (2021): the paper's own, and three that follow it up."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pandas as pd
@@ -111,7 +111,7 @@ def _experiment(
     claims: Iterable[Claim],
     variants: Iterable[str],
     *,
-    blocks: Mapping[str, int],
+    blocks: int,
     quick_every: int,
     **settings: Any,
 ) -> Experiment:
@@ -123,7 +123,8 @@ def _experiment(
     sizes = {
         "smoke": (smoke, 1),
         "quick": ({"every": quick_every}, 1),
-        **{scale: ({}, count) for scale, count in blocks.items()},
+        "reference": ({}, blocks),
+        "paper": ({}, blocks),
     }
     scales = {
         scale: {Settings(variant, **settings | changes): count for variant in variants}
@@ -136,7 +137,7 @@ GRID = _experiment(
     "difficulty",
     _grid_claims(),
     GENERATORS,
-    blocks={"reference": 4, "paper": BLOCKS},
+    blocks=BLOCKS,
     quick_every=1,
 )
 
@@ -149,7 +150,7 @@ CAUSES = _experiment(
         for variant, rule in (("repeats", NEGATIVE), ("strays", NEGATIVE), ("pointer", POSITIVE))
     ],
     ("described", "repeats", "strays", "pointer", "released"),
-    blocks={"reference": 1, "paper": 4},
+    blocks=4,
     quick_every=3,
     pretraining_epochs=0,
 )
@@ -161,7 +162,7 @@ TIED = _experiment(
         for variant, rule in zip(GENERATORS, (POSITIVE, NEGATIVE), strict=True)
     ],
     GENERATORS,
-    blocks={"reference": 1, "paper": 4},
+    blocks=4,
     quick_every=3,
     network="tied",
 )
@@ -170,7 +171,7 @@ CRITERION = _experiment(
     "difficulty_criterion",
     _criterion_claims(),
     GENERATORS,
-    blocks={"reference": 1, "paper": 4},
+    blocks=4,
     quick_every=3,
     network="slots",
     pretraining_epochs=0,
