@@ -93,3 +93,12 @@ def test_held_out_fit_gives_no_credit_for_memorising():
 def test_constant_tasks_give_nothing_to_measure():
     with pytest.raises(NothingToMeasure):
         statistics.over_tasks(planted().assign(loss=0.0), statistics.correlation("d", "loss"))
+
+
+def test_the_corruption_is_independent_normal_noise():
+    from cplib.networks.two_phases import corruption
+
+    noise = corruption(np.random.default_rng(0), 200_001).astype(float)
+    assert len(noise) == 200_001
+    assert stats.kstest(noise, stats.norm(0, 0.1).cdf).pvalue > 0.01
+    assert abs(np.corrcoef(noise[1:], noise[:-1])[0, 1]) < 0.01  # 4.5 standard errors

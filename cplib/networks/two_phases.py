@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from keras import ops
 from numpy.typing import NDArray
+from scipy.special import ndtri
 
 from cplib import checks
 from cplib.errors import Diverged
@@ -16,7 +17,8 @@ from cplib.networks.stack import Stack, Values, assign, squared_error
 from cplib.seeds import stream
 
 Array = NDArray[Any]
-_CORRUPTION, _TEST_SHARE = 0.1, 0.2
+_TEST_SHARE = 0.2
+_QUANTILES = (0.1 * ndtri((np.arange(2**16) + 0.5) / 2**16)).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -148,14 +150,11 @@ class Simulator:
     def _pretrain(self, x: Array, seeds: list[int], epochs: int) -> tuple[list[Values], Array]:
         stack, phase = self._stacks[0], self._phases[0]
         stack.start([pytorch_start(self._models.autoencoder, stream(s, "encoder")) for s in seeds])
-        # Drawing the corruption is a tenth of the work, and this generator is the quickest at it.
-        starts = [stream(seed, "denoising").integers(2**62) for seed in seeds]
-        randoms = [np.random.Generator(np.random.SFC64(start)) for start in starts]
+        randoms = [stream(seed, "denoising") for seed in seeds]
         plateau, losses = Plateau(phase.learning_rate, len(seeds)), []
         clean, watched = ops.convert_to_tensor(x), x[:, : phase.batch_size]
         for _ in range(epochs):
-            noisy = np.stack([r.standard_normal(x.shape[1:], np.float32) for r in randoms])
-            noisy *= _CORRUPTION
+            noisy = np.stack([corruption(r, x[0].size) for r in randoms]).reshape(x.shape)
             noisy += x
             order = _order(randoms, x.shape[1], phase)
             stack.epoch(noisy, clean, order, phase.batch_size, plateau.rates[:, None])
@@ -197,6 +196,12 @@ class Simulator:
             if phase.as_released:
                 plateau.update(loss)
             yield loss, (outputs.argmax(2) == answers.argmax(2)).mean(axis=1), stack.members()
+
+
+def corruption(random: np.random.Generator, n: int) -> Array:
+    """Draw normal noise of SD 0.1. Looking up 65,536 quantiles is six times as fast as `normal`."""
+    bits = random.bit_generator.random_raw(-(-n // 4)).view(np.uint16)
+    return _QUANTILES.take(bits[:n], mode="wrap")
 
 
 def _order(randoms: list[np.random.Generator], n: int, phase: _Phase) -> Array:
