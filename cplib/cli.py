@@ -47,10 +47,12 @@ def _build(options: argparse.Namespace) -> None:
 
 
 def _fetch(options: argparse.Namespace) -> None:
-    for name in options.names or datasets.DOWNLOADS:
-        path = datasets.fetch(name)
-        _, original = datasets.digits_fingerprint(name)
-        print(f"{name}: {path} ({'the original' if original else 'not the original'} data)")
+    names = options.names or list(datasets.DOWNLOADS)
+    datasets.fetch_all(names, yes=options.yes, otherwise="Or name the data sets that you want.")
+    for name in names:
+        print(
+            f"{name}: {datasets.fetch(name)} ({wording.originality(datasets.fingerprint(name)[1])})"
+        )
 
 
 def _run(options: argparse.Namespace) -> None:
@@ -101,12 +103,19 @@ def _studies(options: argparse.Namespace) -> list[results.Study]:
     parameters, shared = _parameters(options), {"scale", "seed"}
     known = sorted(shared.union(*(experiment.settings for experiment in chosen)))
     check_known("parameter", parameters, known)
-    return [
+    studies = [
         experiment.study(
             **{k: v for k, v in parameters.items() if k in {*shared, *experiment.settings}}
         )
         for experiment in chosen
     ]
+    return [study for study in studies if not options.offline or _has_data(study, options)]
+
+
+def _has_data(study: results.Study, options: argparse.Namespace) -> bool:
+    if absent := results.downloads_for([study], fresh=options.fresh, own=options.own):
+        print(f"{study.experiment.name}: left out, without {', '.join(absent)}", file=sys.stderr)
+    return not absent
 
 
 def _parameters(options: argparse.Namespace) -> dict[str, Any]:
@@ -148,7 +157,7 @@ def _parser() -> argparse.ArgumentParser:
     build = command(_build, "run the chapters and render the book", "CHAPTER", "from _toc.yml")
     run = command(_run, "train experiments without building the book", "EXPERIMENT", names)
     claims = command(_claims, "judge the papers' claims", "EXPERIMENT", names)
-    command(_fetch, "download data sets", "DATASET", ", ".join(datasets.DOWNLOADS))
+    fetch = command(_fetch, "download data sets", "DATASET", ", ".join(datasets.DOWNLOADS))
 
     for sub in (build, run, claims):
         sub.add_argument("--scale", choices=results.SCALES, help="default: reference")
@@ -163,12 +172,12 @@ def _parser() -> argparse.ArgumentParser:
         )
         sub.add_argument("--jobs", type=_jobs, metavar="N", help="processes (default: one a core)")
         sub.add_argument("--own", action="store_true", help="use your trials, not the shipped ones")
-        sub.add_argument("--yes", action="store_true", help="do not ask before hours of work")
+        sub.add_argument("--offline", action="store_true", help="do without what needs a download")
+    for sub in (build, run, claims, fetch):
+        sub.add_argument("--yes", action="store_true", help="agree to long work, large downloads")
     for sub in (build, run):
         sub.add_argument("--fresh", action="store_true", help="retrain, ignoring stored results")
-    build.add_argument(
-        "--offline", action="store_true", help="fall back to reference, not download"
-    )
+    claims.set_defaults(fresh=False)
     run.add_argument("--time-limit", type=_duration, metavar="T", help="stop after 90s, 10m, 2h...")
     run.add_argument("--record", action="store_true", help="add to the results that cplib ships")
     claims.add_argument("--json", action="store_true", help="print a JSON list")

@@ -1,7 +1,10 @@
 """Every test gets empty data and result folders, and stays off the network."""
 
+import hashlib
 import os
+import threading
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from hypothesis import settings
@@ -22,4 +25,35 @@ def private_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("CPLIB_CACHE", str(tmp_path / "cache"))
     for name, download in datasets.DOWNLOADS.items():
         # An address with no scheme fails inside `requests`, before any connection is tried.
-        monkeypatch.setitem(datasets.DOWNLOADS, name, replace(download, url=f"no-network/{name}"))
+        monkeypatch.setitem(datasets.DOWNLOADS, name, replace(download, url="no-network/{}"))
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Point a download at a loopback server that has its files, or that gives a faulty `reply`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            status, body, *length = server.reply or (200, server.files[self.path[1:]])
+            server.requests += 1
+            self.send_response(status)
+            self.send_header("Content-Length", str(length[0] if length else len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    def start(name, files, reply=None):
+        server.files, server.reply, server.requests = files, reply, 0
+        assert set(files) == set(datasets.DOWNLOADS[name].files)
+        changes = {
+            "url": f"http://127.0.0.1:{server.server_port}/{{}}",
+            "files": {file: hashlib.sha256(body).hexdigest() for file, body in files.items()},
+        }
+        monkeypatch.setitem(datasets.DOWNLOADS, name, replace(datasets.DOWNLOADS[name], **changes))
+        return server
+
+    server = HTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    yield start
+    server.shutdown()
+    server.server_close()

@@ -22,8 +22,8 @@ class Settings(Protocol):
     def seconds(self):
         return self.cost
 
-    def dataset(self):
-        return self.data or None
+    def datasets(self):
+        return (self.data,) if self.data else ()
 
 
 def trial(settings, job):

@@ -40,6 +40,9 @@ def test_a_changed_parameter_really_trains(capsys):
         ("run --scale paper --jobs 2", "--yes"),
         ("run digit_depth -p epochs 1", "save it as"),
         ("fetch mnist", "save it as"),
+        ("fetch", "imagenet (1,264 MB)"),
+        ("run cifar_dropout --scale quick", "add --offline"),
+        ("fetch cifar10 --yes", "unpack it to make"),
         ("fetch minst", "Unknown data set 'minst'"),
     ],
 )
@@ -56,3 +59,10 @@ def test_bad_options_are_named(arguments, capsys):
         cli.main(arguments.split())
     assert caught.value.code == 2
     assert repr(arguments.split()[-1]) in capsys.readouterr().err
+
+
+def test_offline_leaves_out_what_needs_a_download(capsys):
+    assert cli.main(["run", "vgg16", "toy_1d", "--offline", "-p", "trials", "2"]) == 0
+    out, err = capsys.readouterr()
+    assert out.startswith("toy_1d: 2 of 2 trials")
+    assert "vgg16: left out, without imagenet, vgg16_timm" in err

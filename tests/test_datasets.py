@@ -1,9 +1,5 @@
 import gc
-import hashlib
 import io
-import threading
-from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
@@ -27,45 +23,19 @@ GOOD = archive()
 
 
 @pytest.fixture
-def serve(monkeypatch):
-    """Point the MNIST download at a loopback server that gives one reply."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            status, body, length = server.reply
-            server.requests += 1
-            self.send_response(status)
-            self.send_header("Content-Length", str(length or len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-    def start(status, body, length=None):
-        server.reply, server.requests = (status, body, length), 0
-        return server
-
-    server = HTTPServer(("127.0.0.1", 0), Handler)
-    threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-    url, checksum = (
-        f"http://127.0.0.1:{server.server_port}/mnist.npz",
-        hashlib.sha256(GOOD).hexdigest(),
-    )
-    monkeypatch.setitem(
-        datasets.DOWNLOADS, "mnist", replace(datasets.DOWNLOADS["mnist"], url=url, sha256=checksum)
-    )
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    yield start
-    server.shutdown()
-    server.server_close()
+def mnist_at(serve):
+    """Point the MNIST download at a server that gives one reply."""
+    return lambda *reply: serve("mnist", {"mnist.npz": GOOD}, reply)
 
 
-def test_downloads_once_and_then_works_offline(serve):
-    server = serve(200, GOOD)
+def test_downloads_once_and_then_works_offline(mnist_at):
+    server = mnist_at(200, GOOD)
     for _ in range(2):
         digits = datasets.load_digits("mnist")
     assert server.requests == 1
     assert digits.x_test.shape == (20, 28, 28, 1)
     assert (digits.x_test == np.float32(0.2)).all()
-    assert datasets.digits_fingerprint("mnist")[1] is False
+    assert datasets.fingerprint("mnist")[1] is False
 
 
 @pytest.mark.parametrize(
@@ -74,8 +44,8 @@ def test_downloads_once_and_then_works_offline(serve):
     ids=["403", "404", "half", "html"],
 )
 @pytest.mark.filterwarnings("ignore::ResourceWarning")  # pooch leaves a broken connection open
-def test_a_bad_download_leaves_nothing_and_says_where_the_file_goes(serve, reply):
-    serve(*reply)
+def test_a_bad_download_leaves_nothing_and_says_where_the_file_goes(mnist_at, reply):
+    mnist_at(*reply)
     with pytest.raises(DataUnavailable) as caught:
         datasets.load_digits("mnist")
     assert f"save it as {data_folder() / 'mnist.npz'}" in str(caught.value)
@@ -107,4 +77,4 @@ def test_mlxtend_digits_hold_out_the_last_hundred_of_each():
             digits.x_train[digits.y_train == digit], expected[:400], rtol=1e-6
         )
         np.testing.assert_allclose(digits.x_test[digits.y_test == digit], expected[400:], rtol=1e-6)
-    assert datasets.digits_fingerprint("mlxtend")[1] is True
+    assert datasets.fingerprint("mlxtend")[1] is True

@@ -1,57 +1,191 @@
 """Every file that cplib downloads, with its checksum."""
 
+import hashlib
 import sys
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pooch
 
+from cplib.consent import confirm
 from cplib.errors import DataUnavailable, check_known
 from cplib.files import data_folder
+
+_ASK_ABOVE_MEGABYTES = 100
 
 
 @dataclass(frozen=True)
 class Download:
-    """A file in the data folder, and where it comes from."""
+    """Files with their checksums, and their address, in which ``{}`` stands for a file's name.
 
-    file: str
+    An archive is kept only as the folder that it ``unpacks_to``. If the user has a folder named
+    ``instead``, that serves and nothing is downloaded.
+    """
+
     url: str
-    sha256: str
+    files: Mapping[str, str]
     megabytes: int
+    unpacks_to: str = ""
+    instead: str = ""
+
+    def paths(self) -> list[Path]:
+        """Return the files or folders that make up the data set, present or not."""
+        if self.instead and (own := data_folder() / self.instead).exists():
+            return [own]
+        names = [self.unpacks_to] if self.unpacks_to else [f.split("/")[0] for f in self.files]
+        return [data_folder() / name for name in dict.fromkeys(names)]
+
+
+def _listed(name: str) -> dict[str, str]:
+    lines = Path(__file__).with_name(name).read_text("ascii").splitlines()
+    return {file: checksum for checksum, file in map(str.split, lines)}
 
 
 DOWNLOADS = {
     "mnist": Download(
-        "mnist.npz",
-        "https://storage.googleapis.com/tensorflow/tf-keras-datasets/mnist.npz",
-        "731c5ac602752760c8e48fbffcf8c3b850d9dc2a2aedcf2cc48468fc17b673d1",
+        "https://storage.googleapis.com/tensorflow/tf-keras-datasets/{}",
+        {"mnist.npz": "731c5ac602752760c8e48fbffcf8c3b850d9dc2a2aedcf2cc48468fc17b673d1"},
         11,
+    ),
+    "cifar10": Download(
+        "https://www.cs.toronto.edu/~kriz/{}",
+        {
+            "cifar-10-binary.tar.gz": (
+                "c4a38c50a1bc5f3a1c5537f2155ab9d68f9f25eb1ed8d9ddda3db29a59bca1dd"
+            )
+        },
+        170,
+        unpacks_to="cifar-10-batches-bin",
+    ),
+    "cats_dogs": Download(
+        "https://download.microsoft.com/download/3/E/1/3E1C3F21-ECDB-4869-8368-6DEBA77B919F/{}",
+        {
+            "kagglecatsanddogs_5340.zip": (
+                "b7974bd00a84a99921f36ee4403f089853777b5ae8d151c76a86e64900334af9"
+            )
+        },
+        825,
+        unpacks_to="PetImages",
+    ),
+    "morphs": Download(
+        "https://raw.githubusercontent.com/l-bg/categorical_perception_ann_neco/"
+        "1b16c7a157dd5bd469da5406e83e1db236288f50/{}",
+        _listed("morphs.sha256"),
+        6,
+    ),
+    # ImageNet's own validation set needs an account. ImageNetV2 has new images of its classes.
+    "imagenet": Download(
+        "https://huggingface.co/datasets/vaishaal/ImageNetV2/resolve/main/{}",
+        {
+            "imagenetv2-matched-frequency.tar.gz": (
+                "f0c37fdf925916b19ea1323cd9a2208cdb6959ba2c32eef2a7fc393835c9ca7c"
+            )
+        },
+        1264,
+        unpacks_to="imagenetv2-matched-frequency-format-val",
+        instead="imagenet/val",
+    ),
+    "vgg16_timm": Download(
+        "https://huggingface.co/timm/vgg16.tv_in1k/resolve/"
+        "b8d8aa2dd860af9233c8c67385a8097fd6c35d3f/model.safetensors",
+        {
+            "vgg16.tv_in1k.safetensors": (
+                "57b026918159a6bf9faf8405c3a551903768e7138989d9c6224a14227203fad8"
+            )
+        },
+        553,
+    ),
+    "vgg16_keras": Download(
+        "https://storage.googleapis.com/tensorflow/keras-applications/vgg16/{}",
+        {"vgg16_weights_tf_dim_ordering_tf_kernels.h5": "md5:64373286793e3c8b2b4e3219cbf3544b"},
+        553,
     ),
 }
 
 
 def is_present(name: str) -> bool:
     """Tell whether a data set can be read without the network."""
-    return name not in DOWNLOADS or (data_folder() / DOWNLOADS[name].file).exists()
+    return name not in DOWNLOADS or all(path.exists() for path in DOWNLOADS[name].paths())
 
 
-def fetch(name: str) -> Path:
-    """Return a data set's file, after downloading it if it is absent.
+def fetch(name: str, *, yes: bool = False) -> Path:
+    """Return a data set's first file or folder, after downloading the set if it is absent.
 
-    A download must match its checksum. A file that is already there is the user's, and is never
-    replaced; its reader checks its contents.
+    A download must match its checksums, and one over 100 MB needs a ``yes``. What is already there
+    is the user's, and is never replaced; its reader checks its contents.
     """
-    check_known("data set", [name], DOWNLOADS)
-    source = DOWNLOADS[name]
-    path = data_folder() / source.file
-    if not path.exists():
-        print(f"Downloading {name} ({source.megabytes} MB) to {path}", file=sys.stderr)
-        downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=30)
+    fetch_all([name], yes=yes)
+    return DOWNLOADS[name].paths()[0]
+
+
+def fetch_all(names: Iterable[str], *, yes: bool = False, otherwise: str = "") -> None:
+    """:func:`fetch` several data sets, asking once. ``otherwise`` is advice for one who says no."""
+    names = list(dict.fromkeys(names))
+    check_known("data set", names, DOWNLOADS)
+    absent = {name: DOWNLOADS[name].megabytes for name in names if not is_present(name)}
+    if sum(absent.values()) > _ASK_ABOVE_MEGABYTES and not yes:
+        listing = ", ".join(f"{name} ({megabytes:,} MB)" for name, megabytes in absent.items())
+        confirm(f"This downloads {listing} to {data_folder()}.", otherwise)
+    for name, megabytes in absent.items():
+        print(f"Downloading {name} ({megabytes:,} MB) to {data_folder()}", file=sys.stderr)
         try:
-            pooch.retrieve(source.url, source.sha256, path.name, path.parent, downloader=downloader)
+            _download(name)
         except (OSError, ValueError) as error:
             raise DataUnavailable(
-                f"Could not download {name}. Get {source.url} another way and save it as {path}, "
-                f"or set CPLIB_DATA to a folder that holds {source.file}.\nThe cause: {error}"
+                f"Could not download {name}. {_by_hand(DOWNLOADS[name])}, or set CPLIB_DATA to a "
+                f"folder that has it.\nThe cause: {error}"
             ) from error
-    return path
+
+
+def _download(name: str) -> None:
+    """Put nothing in place until all of it has arrived, matched its checksum and unpacked."""
+    source = DOWNLOADS[name]
+    downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=30)
+    data_folder().mkdir(parents=True, exist_ok=True)
+    pooch.get_logger().setLevel("WARNING")
+    with TemporaryDirectory(prefix=".partial-", dir=data_folder()) as staging:
+        for file, checksum in source.files.items():
+            path = Path(staging, file)
+            unpack = (pooch.Unzip if path.suffix == ".zip" else pooch.Untar)(extract_dir=".")
+            processor = unpack if source.unpacks_to else None
+            url = source.url.format(file)
+            pooch.retrieve(url, checksum, path.name, path.parent, processor, downloader)
+        staged = [Path(staging, path.name) for path in source.paths()]
+        _receipt(name).write_text(_hash(staged))
+        for new, path in zip(staged, source.paths(), strict=True):
+            if not path.exists():
+                new.rename(path)
+
+
+def _by_hand(source: Download) -> str:
+    first, *others = source.files
+    start = f"Get {source.url.format(first)} another way and"
+    if source.unpacks_to:
+        own = f" (or put your own images in {data_folder() / source.instead})"
+        return f"{start} unpack it to make {source.paths()[0]}{own if source.instead else ''}"
+    rest = f", and likewise the other {len(others)} files" if others else ""
+    return f"{start} save it as {data_folder() / first}{rest}"
+
+
+def files_fingerprint(name: str) -> tuple[str, bool]:
+    """Return a hash of a data set's files, and whether they are as a checked download left them."""
+    found, receipt = _hash(DOWNLOADS[name].paths()), _receipt(name)
+    return found, receipt.exists() and receipt.read_text() == found
+
+
+def _receipt(name: str) -> Path:
+    return data_folder() / f".{name}.checked"
+
+
+def _hash(paths: list[Path]) -> str:
+    digest = hashlib.sha256()
+    for top in paths:
+        # `rglob` does not enter linked folders, so list the first level apart.
+        inside = [p for child in top.glob("*") for p in (child, *child.rglob("*"))]
+        for path in sorted(filter(Path.is_file, [top, *inside]), key=Path.as_posix):
+            with path.open("rb") as file:
+                digest.update(bytes(path.relative_to(top)))
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]

@@ -1,11 +1,15 @@
 """What experiments share: the sources of published values, and training on digits."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
 from cplib import checks
-from cplib.datasets.digits import SOURCES
+from cplib.datasets.digits import SOURCES, Digits, load_digits
 from cplib.results import Claim, Protocol, Rule
+from cplib.seeds import stream
 
 PAPER = "Bonnasse-Gahot & Nadal (2022)"
 
@@ -36,8 +40,8 @@ class DigitTraining(Protocol):
         """The test images of each digit that the autoencoder keeps codes for."""
         return 20 if self.digits == "tiny" else 100
 
-    def dataset(self) -> str:
-        return self.digits
+    def datasets(self) -> tuple[str, ...]:
+        return (self.digits,)
 
     def training_seconds(self, full_epoch: float) -> float:
         """Scale the time of an epoch on all of MNIST to this protocol."""
@@ -46,6 +50,38 @@ class DigitTraining(Protocol):
     def options(self) -> dict[str, Any]:
         """Return the trainer's arguments."""
         return {name: getattr(self, name) for name in ("epochs", "batch_size", "learning_rate")}
+
+
+@dataclass(frozen=True)
+class SubsetTraining(DigitTraining):
+    """The settings of a small perceptron that trains on ``n_train`` digits, drawn by its seed."""
+
+    n_train: int = 5000
+    width: int = 128
+
+    def check(self) -> None:
+        super().check()
+        checks.integer("n_train", self.n_train, least=20, most=_TRAINING_IMAGES[self.digits])
+
+    def subset(self, seed: int) -> Digits:
+        """Load the digits, with a random ``n_train`` of the training images, in a random order."""
+        x_train, y_train, x_test, y_test = load_digits(self.digits)
+        chosen = stream(seed, "training subset").permutation(len(x_train))[: self.n_train]
+        return Digits(x_train[chosen], y_train[chosen], x_test, y_test)
+
+
+def tested_claim(
+    id: str,
+    section: str,
+    text: str,
+    rule: Rule,
+    table: str,
+    statistic: Callable[[pd.DataFrame], Any],
+) -> Claim:
+    """State something that the paper argues for but does not test, as a mean over networks."""
+    return Claim(
+        id, section, "", text, None, QUALITATIVE, rule, lambda r: r.over_networks(table, statistic)
+    )
 
 
 def accuracy_claim(id: str, section: str, figure: str, published: float) -> Claim:

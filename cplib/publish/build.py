@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cplib import datasets, results
+from cplib import results
 from cplib.errors import CplibError, check_known
 from cplib.publish import execute, render, wording
 from cplib.publish.book import Book, Chapter
 from cplib.results import workers
 from cplib.results.lookup import Lookup
-from cplib.results.runner import with_parents
 
 
 @dataclass(frozen=True)
@@ -76,10 +75,10 @@ def _plan(
         if name in chapter.parameters and repr(value) != repr(chapter.parameters[name])
     }
     studies = chapter.studies(overrides)
-    if offline and (absent := _absent_data(studies, Lookup(recorded=not own, cached=not fresh))):
+    if offline and (absent := ", ".join(results.downloads_for(studies, fresh=fresh, own=own))):
         overrides = {} if chapter.parameters.get("scale") == "reference" else {"scale": "reference"}
         studies = chapter.studies(overrides)
-        if _absent_data(studies, Lookup()):
+        if results.downloads_for(studies):
             raise CplibError(f"{chapter.name} needs {absent} even at the reference scale.")
         notice = f"Built offline without {absent}, so this falls back to the reference results."
         return _Plan(chapter, overrides, studies, own=False, notice=notice, fell_back=True)
@@ -99,12 +98,6 @@ def _plan(
             "results that ship with the book."
         )
     return _Plan(chapter, overrides, studies, own, notice)
-
-
-def _absent_data(studies: list[results.Study], lookup: Lookup) -> str:
-    """Name the data sets that the missing trials would have to download."""
-    needed = {t.protocol.dataset() for t in with_parents(studies) if not lookup.find(t)}
-    return ", ".join(sorted(name for name in needed if name and not datasets.is_present(name)))
 
 
 def _carry_out(book: Book, plan: _Plan, fresh: bool) -> None:

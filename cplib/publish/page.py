@@ -84,7 +84,7 @@ def provenance(results: Results) -> None:
     def data(one: dict[str, object]) -> str:
         if "data" not in one:
             return "generated"
-        return f"{one['data']} ({'original' if one['original_data'] else 'not the original'})"
+        return f"{one['data']} ({wording.originality(one['original_data'])})"
 
     seconds = sum(one["cpu_seconds"] for one in about)
     facts = {

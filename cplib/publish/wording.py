@@ -54,6 +54,11 @@ def status(results: Results) -> str:
     return text + ("; the results are partial" if results.n_missing else "")
 
 
+def originality(original: object) -> str:
+    """Say whether data was checked to be its makers' own."""
+    return "the original" if original else "not known to be the original"
+
+
 def escape(text: object) -> str:
     """Keep text from being read as Markdown or HTML."""
     return re.sub(r"([\\`*_{}\[\]<>|$&#])", r"\\\1", " ".join(str(text).split()))

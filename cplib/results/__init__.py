@@ -3,7 +3,7 @@
 from cplib.results.claims import Claim, Finding, Rule, findings
 from cplib.results.collection import NothingToMeasure, Results
 from cplib.results.experiment import SCALES, Experiment, Job, Protocol, Study
-from cplib.results.runner import load, run
+from cplib.results.runner import downloads_for, load, run
 from cplib.results.store import RECORDED, Output, Store, Trial, read_trial
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "Store",
     "Study",
     "Trial",
+    "downloads_for",
     "findings",
     "load",
     "read_trial",

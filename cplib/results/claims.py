@@ -63,7 +63,11 @@ class Finding:
 
 @dataclass(frozen=True)
 class Claim:
-    """Something that a paper says or shows, put as one number and a rule for it."""
+    """Something that a paper says or shows, put as one number and a rule for it.
+
+    ``shortfall`` says why the results are no fair test of it, if they are not. The number is then
+    still reported, and the verdict is inconclusive.
+    """
 
     id: str
     section: str
@@ -73,14 +77,16 @@ class Claim:
     source: str
     rule: Rule
     measure: Callable[[Results], Estimate]
+    shortfall: Callable[[Results], str] = lambda results: ""
 
     def judge(self, results: Results) -> Finding:
         """Measure the claim. The smoke scale is too small to mean anything, and gets no verdict."""
         try:
-            estimate = self.measure(results)
+            estimate, shortfall = self.measure(results), self.shortfall(results)
         except NothingToMeasure:
-            estimate = None
-        verdict = self.rule.verdict(estimate) if estimate else INCONCLUSIVE
+            estimate, shortfall = None, ""
+        verdict = self.rule.verdict(estimate) if estimate and not shortfall else INCONCLUSIVE
+        basis = (estimate.over or "one network, no interval") if estimate else "nothing to measure"
         return Finding(
             id=self.id,
             paper=results.study.experiment.paper,
@@ -93,9 +99,7 @@ class Claim:
             ours=estimate.value if estimate else None,
             low=estimate.low if estimate else None,
             high=estimate.high if estimate else None,
-            basis=(estimate.over or "one network, no interval")
-            if estimate
-            else "nothing to measure",
+            basis=f"{basis}; no fair test: {shortfall}" if shortfall else basis,
             verdict=None if results.study.scale == "smoke" else verdict,
         )
 

@@ -46,9 +46,9 @@ class Protocol:
         """Estimate a trial's time on one CPU core."""
         raise NotImplementedError
 
-    def dataset(self) -> str | None:
-        """Name the data set that a trial reads, if any."""
-        return None
+    def datasets(self) -> tuple[str, ...]:
+        """Name the data sets and pretrained weights that a trial reads."""
+        return ()
 
 
 @dataclass(frozen=True)

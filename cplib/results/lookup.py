@@ -21,7 +21,7 @@ class Lookup:
         self._recorded = recorded and not os.environ.get(IGNORE_RECORDED)
         self._cached = cached
         self._code = cache(provenance.code_fingerprint)
-        self.data_fingerprint = cache(datasets.digits_fingerprint)
+        self.data_fingerprint = cache(datasets.fingerprint)
 
     def shipped(self, task: Task) -> Trial | None:
         """Return the recorded trial for a task."""
@@ -42,8 +42,9 @@ class Lookup:
     def made_from(self, task: Task) -> dict[str, str]:
         """Fingerprint a task's inputs. Data that is not at hand cannot differ, and is left out."""
         inputs = {"code": self._code(task.experiment)}
-        if (dataset := task.protocol.dataset()) and datasets.is_present(dataset):
-            inputs["data"] = self.data_fingerprint(dataset)[0]
+        for number, name in enumerate(task.protocol.datasets()):
+            if datasets.is_present(name):
+                inputs[name if number else "data"] = self.data_fingerprint(name)[0]
         if task.parent and (parent := self.find(task.parent)):
             inputs["parent"] = parent.output.fingerprint()
         return inputs

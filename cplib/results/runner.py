@@ -1,11 +1,10 @@
 """Run the trials that are missing, in parallel, storing each as it finishes."""
 
-import contextlib
 import math
 import sys
 import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from typing import Any
 from tqdm import tqdm
 
 from cplib import checks, datasets
+from cplib.consent import confirm
 from cplib.errors import CplibError
 from cplib.results import provenance, workers
 from cplib.results.collection import Results
@@ -54,7 +54,7 @@ def run(
     record
         Write to the store that ships with the package. It needs a clone with no changed code.
     yes
-        Do not ask before work estimated at over an hour.
+        Do not ask before work estimated at over an hour, or downloads of over 100 MB.
     """
     jobs = workers.default_jobs() if jobs is None else checks.integer("jobs", jobs, least=1)
     limit = math.inf if time_limit is None else checks.positive("time_limit", time_limit)
@@ -66,9 +66,10 @@ def run(
         seconds = [task.protocol.seconds() for task in todo]
         duration = min(max(sum(seconds) / jobs, *seconds), limit)
         if duration > _LONG_SECONDS and not yes:
-            _confirm(f"{len(todo)} trials will take about {duration / 3600:.1f} hours on this CPU.")
-        for name in {task.protocol.dataset() for task in todo} & set(datasets.DOWNLOADS):
-            datasets.fetch(str(name))
+            confirm(f"{len(todo)} trials will take about {duration / 3600:.1f} hours on this CPU.")
+        datasets.fetch_all(
+            _absent_data(todo), yes=yes, otherwise="To do without what needs it, add --offline."
+        )
         with warnings.catch_warnings():
             # Joblib replaces a worker whose memory has grown, between trials. Nothing is lost.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")
@@ -80,11 +81,23 @@ def run(
     return results
 
 
+def _absent_data(tasks: Iterable[Task]) -> list[str]:
+    """Name the data sets that would have to be downloaded for the tasks."""
+    needed = {name for task in tasks for name in task.protocol.datasets()}
+    return sorted(name for name in needed if not datasets.is_present(name))
+
+
+def downloads_for(studies: Sequence[Study], *, fresh: bool = False, own: bool = False) -> list[str]:
+    """Name the data sets that :func:`run` would download."""
+    lookup = Lookup(recorded=not (fresh or own), cached=not fresh)
+    return _absent_data(task for task in with_parents(studies) if not lookup.find(task))
+
+
 def with_parents(studies: Sequence[Study]) -> list[Task]:
     """List the studies' tasks and what those build on, once each.
 
-    Every condition gets its first trial before any gets a second, so a partial run is balanced.
-    Within a round, parents and long trials go first, so that no core idles at the end.
+    Parents go first. Then every condition gets its first trial before any gets a second, so a
+    partial run is balanced. Within a round long trials go first, so that no core idles at the end.
     """
     asked = [task for study in studies for task in study.tasks]
     parents = {task.parent.key: task.parent for task in asked if task.parent}
@@ -99,15 +112,6 @@ def _check_recordable(studies: Sequence[Study], fresh: bool) -> None:
         raise CplibError("Only missing trials of the unchanged reference scale can be recorded.")
     if (provenance.commit() or "-modified").endswith("-modified"):
         raise CplibError("Recording needs a git clone of cplib whose code is all committed.")
-
-
-def _confirm(announcement: str) -> None:
-    answer = ""
-    if "ipykernel" in sys.modules or (sys.stdin and sys.stdin.isatty()):
-        with contextlib.suppress(EOFError, NotImplementedError):  # nobody is there to ask
-            answer = input(f"{announcement} Go ahead? [y/N] ")
-    if answer.strip().lower() not in ("y", "yes"):
-        raise CplibError(f"{announcement} To go ahead, add --yes (in Python, yes=True).")
 
 
 class _Work:
@@ -191,8 +195,9 @@ class _Work:
         about: dict[str, Any],
     ) -> None:
         about |= {"commit": commit}
-        if dataset := task.protocol.dataset():
-            about |= {"data": dataset, "original_data": self._lookup.data_fingerprint(dataset)[1]}
+        if names := task.protocol.datasets():
+            original = all(self._lookup.data_fingerprint(name)[1] for name in names)
+            about |= {"data": ", ".join(names), "original_data": original}
         name, protocol = task.experiment.name, vars(task.protocol)
         self._store.write(
             Trial(name, task.key, protocol, task.seed, inputs, about, failure, output)
