@@ -91,8 +91,7 @@ def trial(settings: Settings, job: Job) -> Output:
 
     simulator = _simulator(settings.network)
     tasks = list(enumerate(block(job.seed % MAX_TRIALS)))[:: settings.every]
-    # One network nearly fills a CPU core's cache, and a larger stack is no quicker there.
-    size = 1 if backend.device() == "cpu" else len(tasks)
+    size = backend.stack_size(len(tasks))
     rows = []
     for start in range(0, len(tasks), size):
         stack, problems = tasks[start : start + size], []

@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cplib import checks
 from cplib.measures.distance import Points, half_square
 from cplib.measures.inputs import Floats, Indices
 
+MAX_SAMPLED_PAIRS = 10_000_000
 _TILE_SIDE, _TILE_NUMBERS = 640, 2**24
 _ROUNDING_ERROR = 1e-13
 
@@ -26,7 +28,7 @@ class Pairs(NamedTuple):
     distance: NDArray[np.float32]
 
 
-def _rounded(distances: Floats) -> NDArray[np.float32]:
+def rounded(distances: Floats) -> NDArray[np.float32]:
     """Round, so that equal distances tie even if the arithmetic reached them by other routes."""
     rounded = distances.astype(np.float32)
     rounded[rounded < _ROUNDING_ERROR] = 0
@@ -34,7 +36,14 @@ def _rounded(distances: Floats) -> NDArray[np.float32]:
 
 
 def sampled_pairs(points: Points, codes: Indices, n: int, random: np.random.Generator) -> Pairs:
-    """Draw ``n`` pairs of each kind as the paper does: categories first, uniformly, then items."""
+    """Draw ``n`` pairs of each kind, and measure them."""
+    pairs = draw_pairs(codes, n, random)
+    return pairs._replace(distance=rounded(points.between(pairs.first, pairs.second)))
+
+
+def draw_pairs(codes: Indices, n: int, random: np.random.Generator) -> Pairs:
+    """Draw unmeasured pairs as the paper does: categories first, uniformly, then items."""
+    n = checks.integer("n_pairs", n, least=1, most=MAX_SAMPLED_PAIRS)
     sizes = np.bincount(codes)
     starts, members = np.cumsum(sizes) - sizes, np.argsort(codes, kind="stable")
 
@@ -49,12 +58,12 @@ def sampled_pairs(points: Points, codes: Indices, n: int, random: np.random.Gene
             two_different(sizes[shared]), two_different(np.full(n, len(sizes))), strict=True
         )
     )
-    distance = _rounded(points.between(first, second))
+    distance = np.empty(0, np.float32)
     return Pairs(first, second, np.arange(2 * n) < n, np.full(2 * n, 1 / n), distance)
 
 
 def all_pairs(points: Points, codes: Indices) -> Iterator[Pairs]:
-    """Yield every pair once, a tile at a time, weighted by its chance in :func:`sampled_pairs`."""
+    """Yield every pair once, a tile at a time, weighted by its chance in :func:`draw_pairs`."""
     sizes = np.bincount(codes)
     size = sizes[codes].astype(np.float64)
     within_weight = 2 / (np.sum(sizes > 1) * size * np.maximum(size - 1, 1))
@@ -72,4 +81,4 @@ def all_pairs(points: Points, codes: Indices) -> Iterator[Pairs]:
             np.copyto(weight, within_weight[rows, None], where=within)
             if columns is rows:
                 weight = np.triu(weight, 1)
-            yield Pairs(rows[:, None], columns[None], within, weight, _rounded(distance))
+            yield Pairs(rows[:, None], columns[None], within, weight, rounded(distance))

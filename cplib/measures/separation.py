@@ -12,7 +12,6 @@ from cplib.measures.pairs import Pairs, all_pairs, sampled_pairs
 from cplib.seeds import stream
 
 MAX_ITEMS_FOR_ALL_PAIRS = 100_000
-MAX_SAMPLED_PAIRS = 10_000_000
 _EXACT_ITEMS = 2_000  # up to here all distances are sorted; beyond, they are binned
 _PILOT_PAIRS = 1_500
 _DRAWS, _DRAWS_AT_ONCE = 500, 50
@@ -64,9 +63,28 @@ def categoricality(
     points = Points(activations, metric)
     codes = category_codes(labels, points.n_items)
     value, by_item, sample = _statistic(points, codes, n_pairs, seed, by_item=True)
+    return _estimate(value, by_item, codes, sample, seed, "items")
+
+
+def sample_categoricality(sample: Pairs, codes: Indices, seed: int) -> Estimate:
+    """Return the index of pairs that were drawn and measured elsewhere."""
+    value, by_item = _exact([sample], len(codes), by_item=True)
+    return _estimate(value, by_item, codes, sample, seed, "items")
+
+
+def block_categoricality(pairs: Pairs, seed: int) -> Estimate:
+    """Return the index of pairs whose ``first`` and ``second`` both number their block."""
+    blocks = np.zeros(pairs.first.max() + 1, np.intp)
+    value, twice = _exact([pairs], len(blocks), by_item=True)
+    return _estimate(value, twice / 2, blocks, None, seed, "blocks of items")
+
+
+def _estimate(
+    value: float, by_item: Floats, codes: Indices, sample: Pairs | None, seed: int, unit: str
+) -> Estimate:
     errors = _bootstrap_errors(by_item, codes, sample, stream(seed, "bootstrap"))
     # Subtracting the errors, where a percentile interval adds them, offsets the maximum's bias.
-    return percentile_interval(value, np.clip(value - errors, 0, 1), f"{len(codes)} items")
+    return percentile_interval(value, np.clip(value - errors, 0, 1), f"{len(codes)} {unit}")
 
 
 def shuffled_categoricality(
@@ -98,35 +116,41 @@ def _statistic(
     points: Points, codes: Indices, n_pairs: int | None, seed: int, *, by_item: bool
 ) -> tuple[float, Floats, Pairs | None]:
     """Return the index, each item's histograms, and the pairs if they were sampled."""
-    sample = None
     if n_pairs is not None:
-        n_pairs = checks.integer("n_pairs", n_pairs, least=1, most=MAX_SAMPLED_PAIRS)
         sample = sampled_pairs(points, codes, n_pairs, stream(seed, "pairs"))
-    elif points.n_items > MAX_ITEMS_FOR_ALL_PAIRS:
+        return *_exact([sample], points.n_items, by_item=by_item), sample
+    if points.n_items <= _EXACT_ITEMS:
+        return *_exact(list(all_pairs(points, codes)), points.n_items, by_item=by_item), None
+    if points.n_items > MAX_ITEMS_FOR_ALL_PAIRS:
         raise ValueError(
             f"All pairs serves up to {MAX_ITEMS_FOR_ALL_PAIRS:,} items; got {points.n_items:,}. "
             "Sample them, for example with n_pairs=100_000."
         )
-    if sample or points.n_items <= _EXACT_ITEMS:
-        batches = [sample] if sample else list(all_pairs(points, codes))
-        distance = np.concatenate([pairs.distance[pairs.weight > 0] for pairs in batches])
-        signed = np.concatenate(
-            [np.where(p.within, p.weight, -p.weight)[p.weight > 0] for p in batches]
-        )
-        gaps = np.bincount(np.unique(distance, return_inverse=True)[1], signed)
-        # For the bins, pick distances by weight, so that both kinds of pair count alike.
-        mass = np.cumsum(np.abs(signed))
-        pilot = distance[np.searchsorted(mass, np.linspace(0, mass[-1], 2 * _PILOT_PAIRS))]
-        histograms = Histograms(Bins(pilot), points.n_items)
-        for pairs in batches if by_item else []:
-            histograms.add(pairs, by_item=True)
-    else:
-        pilot = sampled_pairs(points, codes, _PILOT_PAIRS, stream(0, "pilot")).distance
-        histograms = Histograms(Bins(pilot), points.n_items)
-        for pairs in all_pairs(points, codes):
-            histograms.add(pairs, by_item=by_item)
-        gaps = histograms.total[1] - histograms.total[0]
-    return round(float(np.abs(np.cumsum(gaps)).max()), 9), histograms.by_item, sample
+    pilot = sampled_pairs(points, codes, _PILOT_PAIRS, stream(0, "pilot")).distance
+    histograms = Histograms(Bins(pilot), points.n_items)
+    for pairs in all_pairs(points, codes):
+        histograms.add(pairs, by_item=by_item)
+    return _largest(histograms.total[1] - histograms.total[0]), histograms.by_item, None
+
+
+def _exact(batches: list[Pairs], n_items: int, *, by_item: bool) -> tuple[float, Floats]:
+    """Return the index, from sorting every distance, and each item's histograms."""
+    distance = np.concatenate([pairs.distance[pairs.weight > 0] for pairs in batches])
+    signed = np.concatenate(
+        [np.where(p.within, p.weight, -p.weight)[p.weight > 0] for p in batches]
+    )
+    gaps = np.bincount(np.unique(distance, return_inverse=True)[1], signed)
+    # For the bins, pick distances by weight, so that both kinds of pair count alike.
+    mass = np.cumsum(np.abs(signed))
+    pilot = distance[np.searchsorted(mass, np.linspace(0, mass[-1], 2 * _PILOT_PAIRS))]
+    histograms = Histograms(Bins(pilot), n_items)
+    for pairs in batches if by_item else []:
+        histograms.add(pairs, by_item=True)
+    return _largest(gaps), histograms.by_item
+
+
+def _largest(gaps: ArrayLike) -> float:
+    return round(float(np.abs(np.cumsum(gaps)).max()), 9)
 
 
 def _bootstrap_errors(
@@ -138,7 +162,8 @@ def _bootstrap_errors(
     that item's own histogram, so a draw costs one matrix product and no distances.
     """
     cumulative = np.cumsum(by_item, axis=2, out=by_item)
-    curves = cumulative.sum(axis=0) / 2
+    curves = cumulative.sum(axis=0)
+    curves /= curves[:, -1:]
     gap = curves[1] - curves[0]
     shares = cumulative[:, :, -1]
     influence = cumulative[:, 1] - cumulative[:, 0]

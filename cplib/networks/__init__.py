@@ -11,29 +11,43 @@ except Exception as error:  # a broken TensorFlow raises many kinds
         "KERAS_BACKEND=jax."
     ) from error
 
-from cplib.networks.architectures import digit_autoencoder, digit_convnet, perceptron
+from cplib.networks.architectures import (
+    digit_autoencoder,
+    digit_convnet,
+    dropout_perceptron,
+    perceptron,
+    pet_convnet,
+)
+from cplib.networks.dropout import ScheduledDropout
 from cplib.networks.inspection import hidden_layers
 from cplib.networks.inversion import invert, virtual_inputs
 from cplib.networks.profiles import each_layer, layer_categoricality
 from cplib.networks.readout import Probe, accuracy, activations, posteriors
-from cplib.networks.training import train
+from cplib.networks.training import train, train_together
 from cplib.networks.two_phases import Learned, Problem, Simulator
+from cplib.networks.vgg import vgg16, vgg16_input
 
 __all__ = [
     "Learned",
     "Probe",
     "Problem",
+    "ScheduledDropout",
     "Simulator",
     "accuracy",
     "activations",
     "digit_autoencoder",
     "digit_convnet",
+    "dropout_perceptron",
     "each_layer",
     "hidden_layers",
     "invert",
     "layer_categoricality",
     "perceptron",
+    "pet_convnet",
     "posteriors",
     "train",
+    "train_together",
+    "vgg16",
+    "vgg16_input",
     "virtual_inputs",
 ]

@@ -10,6 +10,7 @@ import keras
 from keras import layers
 
 from cplib import checks
+from cplib.networks.dropout import ScheduledDropout
 from cplib.networks.upsampling import UpsampledConv2D
 from cplib.seeds import stream
 
@@ -30,8 +31,10 @@ class _Parts:
         start = keras.initializers.GlorotUniform(self.seed())
         return layers.Dense(units, kernel_initializer=start, name=name, **options)
 
-    def conv(self, filters: int, name: str, **options: object) -> layers.Layer:
-        start = keras.initializers.GlorotUniform(self.seed())
+    def conv(self, filters: int, name: str, he: bool = False, **options: object) -> layers.Layer:
+        start = (keras.initializers.HeUniform if he else keras.initializers.GlorotUniform)(
+            self.seed()
+        )
         return layers.Conv2D(filters, 3, kernel_initializer=start, name=name, **options)
 
     def noise(self, kind: str, rate: float, name: str) -> layers.Layer:
@@ -80,6 +83,59 @@ def perceptron(
             parts.noise(noise, rate, f"noise_{depth}"),
         ]
     return keras.Sequential([*stack, parts.dense(outputs, "logits")], name="perceptron")
+
+
+def dropout_perceptron(
+    input_shape: Sequence[int],
+    widths: Sequence[int],
+    outputs: int,
+    *,
+    rates: Sequence[float],
+    dtype: str = "float32",
+    seed: int = 0,
+) -> keras.Sequential:
+    """Build a ReLU perceptron whose dropout rates can be changed, or differ within a stack.
+
+    ``rates`` are those of the :class:`ScheduledDropout` layers ``noise_0``, on the input, and
+    ``noise_1``, ... With one rate for each hidden layer, the input has none. With the ``dtype``
+    ``"uint8"``, the network takes pixels from 0 to 255 and divides them by 255.
+    """
+    if len(rates) - len(widths) not in (0, 1):
+        raise ValueError(f"rates needs {len(widths)} or {len(widths) + 1} values; got {rates}.")
+    parts = _Parts(seed)
+    stack = [keras.Input(tuple(input_shape), dtype=dtype), layers.Flatten(name="flatten")]
+    stack += [layers.Rescaling(1 / 255, name="pixels")] if dtype == "uint8" else []
+    for depth, rate in enumerate(rates, start=len(widths) + 1 - len(rates)):
+        if depth:
+            stack.append(parts.dense(widths[depth - 1], f"dense_{depth}", activation="relu"))
+        stack.append(ScheduledDropout(rate, seed=parts.seed(), name=f"noise_{depth}"))
+    return keras.Sequential([*stack, parts.dense(outputs, "logits")], name="perceptron")
+
+
+def pet_convnet(
+    size: int = 180, filters: int = 64, *, turn: float = 0.1, he: bool = False, seed: int = 0
+) -> keras.Sequential:
+    """Build the network of Fig. 7, which takes RGB pixels from 0 to 255 and tells dog (1) from cat.
+
+    In training it flips its images, and rotates them by up to ``turn`` of a full turn. With ``he``
+    the convolutions start He-uniform, which spares the slow first epochs.
+    """
+    size, parts = checks.integer("size", size, least=36), _Parts(seed)
+    stack = [
+        keras.Input((size, size, 3), dtype="uint8"),
+        layers.Rescaling(2 / 255, offset=-1, name="pixels"),
+        layers.RandomFlip("horizontal", seed=parts.seed(), name="flip"),
+        layers.RandomRotation(turn, seed=parts.seed(), name="turn"),
+    ]
+    for block, rate in enumerate((0.1, 0.2, None), start=1):
+        stack += [parts.conv(filters, f"conv_{block}.{i}", he, activation="relu") for i in (1, 2)]
+        stack.append(layers.MaxPooling2D(name=f"pool_{block}"))
+        stack += [parts.noise("gaussian", rate, f"noise_{block}")] if rate else []
+    stack += [
+        layers.GlobalAveragePooling2D(name="average"),
+        parts.noise("gaussian", 0.4, "noise_3"),
+    ]
+    return keras.Sequential([*stack, parts.dense(1, "logits")], name="pet_convnet")
 
 
 def digit_convnet(*, dropout: tuple[float, float] = (0.2, 0.5), seed: int = 0) -> keras.Sequential:

@@ -90,9 +90,15 @@ def for_each_member(function: Callable[..., Any]) -> Any:
     return mapped
 
 
+def stack_size(n_networks: int) -> int:
+    """Say how many to train at once. One fills a CPU core's cache, and more are no quicker."""
+    return 1 if device() == "cpu" else n_networks
+
+
 def suits_xla(model: keras.Model) -> bool:
-    """Tell whether XLA will be quick: on a CPU, its convolutions are several times slower."""
-    return device() != "cpu" or all(len(weight.shape) <= 2 for weight in model.weights)
+    """Tell whether XLA can run a model, and quickly: its CPU convolutions are far slower."""
+    dense = all(len(weight.shape) <= 2 for weight in model.weights)
+    return all(layer.supports_jit for layer in model.layers) and (dense or device() != "cpu")
 
 
 @cache

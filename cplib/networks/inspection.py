@@ -7,7 +7,15 @@ import numpy as np
 from keras import layers
 from numpy.typing import ArrayLike, NDArray
 
-NOISE_LAYERS = (layers.Dropout, layers.GaussianDropout, layers.GaussianNoise, layers.AlphaDropout)
+from cplib.networks.dropout import ScheduledDropout
+
+NOISE_LAYERS = (
+    layers.Dropout,
+    layers.GaussianDropout,
+    layers.GaussianNoise,
+    layers.AlphaDropout,
+    ScheduledDropout,
+)
 _PASSIVE = (layers.InputLayer, layers.Flatten, layers.Reshape, layers.Identity, *NOISE_LAYERS)
 
 
@@ -41,7 +49,13 @@ def only_input(model: keras.Model) -> keras.KerasTensor:
 def as_input(model: keras.Model, x: ArrayLike) -> NDArray[Any]:
     """Return ``x`` in the model's input type and shape. A last axis of length 1 may be left out."""
     wanted = only_input(model).shape[1:]
-    array = np.asarray(x, dtype=only_input(model).dtype)
+    with np.errstate(invalid="ignore"):
+        array = np.asarray(x, dtype=only_input(model).dtype)
+    if array.dtype.kind in "iu" and array is not x and not np.array_equal(array, x):
+        raise ValueError(
+            f"This model takes whole numbers of type {array.dtype}, such as pixels from 0 to 255; "
+            f"x runs from {np.min(x):g} to {np.max(x):g}, and would be rounded."
+        )
     if array.ndim == len(wanted) and wanted[-1:] == (1,):
         array = array[..., None]
     if array.ndim != len(wanted) + 1 or any(
@@ -50,7 +64,7 @@ def as_input(model: keras.Model, x: ArrayLike) -> NDArray[Any]:
         raise ValueError(f"x must have shape {(None, *wanted)}; got {np.shape(x)}.")
     if len(array) == 0:
         raise ValueError("x holds no items.")
-    if not np.isfinite(array).all():
+    if not np.isfinite([array.min(), array.max()]).all():
         raise ValueError("x holds NaN or infinite values.")
     return array
 

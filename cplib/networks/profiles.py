@@ -4,15 +4,23 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import keras
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from cplib.measures import categoricality
-from cplib.measures.inputs import Labels, category_codes
+from cplib.measures import Estimate, categoricality
+from cplib.measures.blocks import GROUP, Blocks, pair_distances
+from cplib.measures.distance import Points
+from cplib.measures.inputs import Floats, Indices, Labels, category_codes
+from cplib.measures.pairs import draw_pairs, rounded
+from cplib.measures.separation import sample_categoricality
 from cplib.networks.inspection import as_input
-from cplib.networks.readout import activations
+from cplib.networks.readout import Probe, activations
+from cplib.seeds import stream
 
 _BYTES_AT_ONCE = 2**29
+_LARGEST_LAYER = 2**30  # bytes of one layer's activity, beyond which the items are streamed
+_LARGEST_BLOCK, _FEWEST_BLOCKS = 64, 20
 
 
 def each_layer(
@@ -22,15 +30,17 @@ def each_layer(
     inputs = as_input(model, x)
     groups: list[list[str]] = [[]]
     held = 0
-    for name, one in activations(model, inputs[:1], layers).items():
-        size = one.nbytes * len(inputs)
+    for name, one in _bytes_an_item(model, inputs, layers).items():
+        size = one * len(inputs)
         if groups[-1] and held + size > _BYTES_AT_ONCE:
             groups.append([])
             held = 0
         groups[-1].append(name)
         held += size
+    # Layers that are not read take memory too. A first convolution can be 64 times its input.
+    batch_size = int(np.clip(_BYTES_AT_ONCE // (128 * inputs[0].nbytes), 1, 256))
     for group in groups:
-        activity = activations(model, inputs, group)
+        activity = activations(model, inputs, group, batch_size=batch_size)
         for name in group:
             yield name, activity.pop(name)
 
@@ -45,6 +55,9 @@ def layer_categoricality(
     seed: int = 0,
 ) -> pd.DataFrame:
     """Return the categoricality of a Keras model's layers, with noise off.
+
+    Memory is bounded. If one layer's activity would pass 1 GB, the items go through in blocks of
+    a few categories, and the pairs within each block stand for all pairs.
 
     Parameters
     ----------
@@ -62,10 +75,54 @@ def layer_categoricality(
     pandas.DataFrame
         One row a layer: ``layer``, ``categoricality``, and its 95% interval ``low`` and ``high``.
     """
-    inputs = as_input(model, x)
+    inputs = np.asarray(x)  # converted a part at a time, if it must be streamed
+    sizes = _bytes_an_item(model, inputs, layers).values()
     codes = category_codes(labels, len(inputs))
-    rows = []
-    for name, activity in each_layer(model, inputs, layers):
-        found = categoricality(activity.reshape(len(codes), -1), codes, n_pairs=n_pairs, seed=seed)
-        rows.append((name, found.value, found.low, found.high))
+    if max(sizes) * len(inputs) <= _LARGEST_LAYER:
+        found = {
+            name: categoricality(
+                activity.reshape(len(codes), -1), codes, n_pairs=n_pairs, seed=seed
+            )
+            for name, activity in each_layer(model, inputs, layers)
+        }
+    else:
+        probe = Probe(model, layers, batch_size=GROUP)
+        room = min(_LARGEST_LAYER // sum(sizes), _LARGEST_BLOCK, len(codes) // _FEWEST_BLOCKS)
+        size = max(room, 2 * GROUP)
+        if n_pairs is None:
+            found = _in_blocks(probe, inputs, Blocks(codes, len(codes), size=size, seed=seed))
+        else:
+            found = _in_pairs(probe, inputs, codes, n_pairs, size // 2, seed)
+    rows = [(name, one.value, one.low, one.high) for name, one in found.items()]
     return pd.DataFrame(rows, columns=["layer", "categoricality", "low", "high"])
+
+
+def _bytes_an_item(
+    model: keras.Model, x: NDArray[Any], layers: str | Sequence[str] | None
+) -> dict[str, int]:
+    first = x[:1] if x.ndim else x
+    return {name: one.nbytes for name, one in activations(model, first, layers).items()}
+
+
+def _in_blocks(probe: Probe, x: NDArray[Any], blocks: Blocks) -> dict[str, Estimate]:
+    distances = np.hstack(
+        [[pair_distances(one)["cosine"] for one in probe(x[b]).values()] for b in blocks.items]
+    )
+    return dict(zip(probe.layers, map(blocks.categoricality, distances), strict=True))
+
+
+def _in_pairs(
+    probe: Probe, x: NDArray[Any], codes: Indices, n_pairs: int, at_once: int, seed: int
+) -> dict[str, Estimate]:
+    def measure(first: Indices, second: Indices) -> list[Floats]:
+        rows, activity = np.arange(len(first)), probe(x[np.r_[first, second]]).values()
+        points = (Points(layer.reshape(len(layer), -1)) for layer in activity)
+        return [layer.between(rows, rows + len(rows)) for layer in points]
+
+    pairs = draw_pairs(codes, n_pairs, stream(seed, "pairs"))
+    parts = [slice(start, start + at_once) for start in range(0, len(pairs.first), at_once)]
+    distances = np.hstack([measure(pairs.first[part], pairs.second[part]) for part in parts])
+    return {
+        name: sample_categoricality(pairs._replace(distance=rounded(found)), codes, seed)
+        for name, found in zip(probe.layers, distances, strict=True)
+    }

@@ -40,8 +40,8 @@ def truncated(model: keras.Model, layers: Sequence[str], *, noise: bool = False)
     def record(layer: Any, *args: Any, **kwargs: Any) -> Any:
         if noise and isinstance(layer, keras.Model) and _has_noise(layer):
             raise ValueError(f"Cannot switch on the noise inside the nested model {layer.name!r}.")
-        if isinstance(layer, NOISE_LAYERS):
-            kwargs["training"] = noise
+        if isinstance(layer, keras.Layer):  # augmentation layers are active unless told otherwise
+            kwargs["training"] = noise and isinstance(layer, NOISE_LAYERS)
         output = layer(*args, **kwargs)
         seen.setdefault(layer.name, []).append(output)
         return output

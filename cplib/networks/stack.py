@@ -1,7 +1,8 @@
 """The one training loop: Adam on a stack of networks, with a whole epoch compiled."""
 
+import copy
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import keras
 import numpy as np
@@ -78,6 +79,12 @@ class Stack:
         self.state = tree.map_structure(ops.convert_to_tensor, State(weights, others, zeros, zeros))
         self.n_updates = 0
 
+    def started(self, members: Sequence[Values]) -> Self:
+        """Return another stack, of these networks, that shares this one's compiled code."""
+        other = copy.copy(self)
+        other.start(members)
+        return other
+
     def members(self) -> list[Values]:
         """Return each member's variables."""
         order = np.argsort(self._places[0] + self._places[1])
@@ -93,8 +100,9 @@ class Stack:
     ) -> NDArray[np.float64]:
         """Train for one pass, keeping the last short batch, and return each member's mean loss.
 
-        ``x``, ``y`` and the item numbers in ``order`` have members on their first axis. The
-        learning ``rates`` broadcast to ``(n_members, n_batches)``.
+        ``x``, ``y`` and the item numbers in ``order`` have members on their first axis; ``x`` and
+        ``y`` may have one entry for all. The learning ``rates`` broadcast to
+        ``(n_members, n_batches)``.
         """
         items = np.asarray(order, "int32")
         count, n = items.shape
@@ -126,7 +134,10 @@ class Stack:
 
             return ops.fori_loop(0, batches.shape[0], step, (state, ops.zeros(())))
 
-        return backend.for_each_member(loop)(state, x, y, batches, settings)
+        if x.shape[0] == batches.shape[0]:
+            return backend.for_each_member(loop)(state, x, y, batches, settings)
+        shared = backend.for_each_member(lambda own, *steps: loop(own, x[0], y[0], *steps))
+        return shared(state, batches, settings)
 
     def _update(self, state: State, x: Tensor, y: Tensor, size: Tensor, epsilon: Tensor) -> Any:
         """Make one step of Adam, for one member."""

@@ -1,8 +1,8 @@
-"""Train one Keras model: shuffling, schedules and checkpoints around a stack of one."""
+"""Train Keras models: shuffling, schedules and checkpoints around a stack."""
 
 import json
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +16,16 @@ from tqdm import tqdm
 from cplib import checks
 from cplib.errors import Diverged
 from cplib.files import DAMAGED_ARCHIVE, write_atomically
+from cplib.networks import backend
+from cplib.networks.dropout import ScheduledDropout
 from cplib.networks.inspection import as_input, as_labels, gives_probabilities
 from cplib.networks.stack import Loss, Stack, assign, squared_error
 from cplib.seeds import stream
 
 _CHECKPOINT_SECONDS = 2.0  # epochs shorter than this are not all worth saving
+_SAVING_SHARE = 0.05  # of the time, at most
+
+History = list[dict[str, float]]
 
 
 def train(
@@ -67,36 +72,99 @@ def train(
     cplib.errors.Diverged
         If the loss stops being finite.
     """
-    inputs = as_input(model, x)
-    targets, loss_function = _targets(model, y, len(inputs), loss)
+    return train_together(
+        [model],
+        x,
+        y,
+        epochs=epochs,
+        loss=loss,
+        batch_size=batch_size,
+        learning_rate=learning_rate,
+        schedule=schedule,
+        seed=seed,
+        after_epoch=after_epoch and (lambda epoch, _: after_epoch(epoch)),
+        checkpoint=checkpoint,
+        progress=progress,
+    ).drop(columns="member")
+
+
+def train_together(
+    models: Sequence[keras.Model],
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    epochs: int,
+    loss: str = "crossentropy",
+    batch_size: int = 128,
+    learning_rate: float = 1e-3,
+    schedule: str = "constant",
+    seed: int = 0,
+    after_epoch: Callable[[int, int], Mapping[str, float] | None] | None = None,
+    checkpoint: Path | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> pd.DataFrame:
+    """:func:`train` several models on the same batches, compiling once, as a stack on a GPU.
+
+    They may differ in their variables alone: weights, seeds, and :class:`ScheduledDropout` rates.
+    ``after_epoch`` gets the epoch and the model's place in the list, which is the rows' ``member``.
+    """
+    _check_alike(models)
+    inputs = as_input(models[0], x)
+    targets, loss_function = _targets(models[0], y, len(inputs), loss)
     epochs = checks.integer("epochs", epochs, least=1)
     batch_size = checks.integer("batch_size", batch_size, least=1)
     rates = _rates(learning_rate, schedule, epochs, -(-len(inputs) // batch_size))
 
-    stack = Stack(model, loss_function)
-    stack.start([[variable.numpy() for variable in model.variables]])
-    history = _resume(stack, checkpoint) if checkpoint and checkpoint.exists() else []
+    size, compiled = backend.stack_size(len(models)), Stack(models[0], loss_function)
+    stacks = [
+        compiled.started([[v.numpy() for v in model.variables] for model in models[i : i + size]])
+        for i in range(0, len(models), size)
+    ]
+
+    def update_models() -> None:
+        for model, values in zip(models, (m for s in stacks for m in s.members()), strict=True):
+            assign(model, values)
+
+    history = _resume(stacks, checkpoint) if checkpoint and checkpoint.exists() else []
     data = ops.convert_to_tensor(inputs[None]), ops.convert_to_tensor(targets[None])
-    saved = time.monotonic()
-    todo = range(len(history) + 1, epochs + 1)
+    due = time.monotonic() + _CHECKPOINT_SECONDS
+    todo = range(len(history) // len(models) + 1, epochs + 1)
     for epoch in tqdm(todo, unit="epoch", delay=2, leave=False, disable=True if progress else None):
-        order = stream(seed, f"epoch {epoch}").permutation(len(inputs))
-        (mean_loss,) = stack.epoch(*data, order[None], batch_size, rates[epoch - 1])
-        if not np.isfinite(mean_loss):
-            raise Diverged(
-                f"The loss became {mean_loss} in epoch {epoch}. Lower the learning rate."
-            )
-        assign(model, stack.members()[0])
-        measured = (after_epoch(epoch) if after_epoch else None) or {}
-        row = {"loss": mean_loss, **measured}
-        history.append({"epoch": epoch, **{name: float(value) for name, value in row.items()}})
-        if checkpoint and time.monotonic() - saved > _CHECKPOINT_SECONDS:
-            _save(stack, checkpoint, history)
-            saved = time.monotonic()
+        order = np.tile(stream(seed, f"epoch {epoch}").permutation(len(inputs)), (size, 1))
+        losses = np.concatenate(
+            [s.epoch(*data, order, batch_size, rates[epoch - 1]) for s in stacks]
+        )
+        if not np.isfinite(worst := losses.max()):
+            raise Diverged(f"The loss became {worst} in epoch {epoch}. Lower the learning rate.")
+        update_models()
+        for member, mean_loss in enumerate(losses):
+            measured = (after_epoch(epoch, member) if after_epoch else None) or {}
+            row = {"loss": mean_loss, **measured}
+            history.append({"epoch": epoch, **{name: float(value) for name, value in row.items()}})
+        if checkpoint and (now := time.monotonic()) > due:
+            _save(stacks, checkpoint, history)
+            due = now + max(_CHECKPOINT_SECONDS, (time.monotonic() - now) / _SAVING_SHARE)
         if progress:
             progress(epoch / epochs)
-    assign(model, stack.members()[0])
-    return pd.DataFrame(history)
+    update_models()
+    return pd.DataFrame(history).assign(member=np.arange(len(history)) % len(models))
+
+
+def _check_alike(models: Sequence[keras.Model]) -> None:
+    """The first model's code runs every member, so a difference in another's would be ignored."""
+
+    def design(layer: keras.Layer) -> Any:
+        if isinstance(layer, keras.Model):
+            return [design(inner) for inner in layer.layers]
+        config = {} if isinstance(layer, ScheduledDropout) else layer.get_config()
+        free = ("name", "seed", "initializer")
+        return type(layer), {key: value for key, value in config.items() if not key.endswith(free)}
+
+    if not models or any(design(model) != design(models[0]) for model in models[1:]):
+        raise ValueError(
+            "models must be one or more of the same design. To vary a dropout rate among them, "
+            "use ScheduledDropout."
+        )
 
 
 def _targets(model: keras.Model, y: ArrayLike, n: int, loss: str) -> tuple[NDArray[Any], Loss]:
@@ -126,19 +194,24 @@ def _rates(rate: float, schedule: str, epochs: int, steps: int) -> NDArray[np.fl
     return np.asarray(checks.positive("learning_rate", rate) * share)
 
 
-def _save(stack: Stack, checkpoint: Path, history: list[dict[str, float]]) -> None:
+def _save(stacks: list[Stack], checkpoint: Path, history: History) -> None:
     with write_atomically(checkpoint) as file:
-        arrays = map(np.asarray, tree.flatten(stack.state))
-        np.savez(file, *arrays, about=json.dumps([stack.n_updates, history]))
+        arrays = map(np.asarray, tree.flatten([stack.state for stack in stacks]))
+        np.savez(file, *arrays, about=json.dumps([stacks[0].n_updates, history]))
 
 
-def _resume(stack: Stack, checkpoint: Path) -> list[dict[str, float]]:
-    """Restore the stack and return the history so far. A damaged checkpoint is passed over."""
+def _resume(stacks: list[Stack], checkpoint: Path) -> History:
+    """Restore the stacks and return the history so far. A damaged checkpoint is passed over."""
+    states = [stack.state for stack in stacks]
     try:
         with checkpoint.open("rb") as file, np.lib.npyio.NpzFile(file) as saved:
-            arrays = [saved[f"arr_{i}"] for i in range(len(tree.flatten(stack.state)))]
-            stack.n_updates, history = json.loads(str(saved["about"]))
+            arrays = [saved[f"arr_{i}"] for i in range(len(tree.flatten(states)))]
+            n_updates, history = json.loads(str(saved["about"]))
     except DAMAGED_ARCHIVE:
         return []
-    stack.state = tree.pack_sequence_as(stack.state, list(map(ops.convert_to_tensor, arrays)))
+    if [array.shape for array in arrays] != [tuple(now.shape) for now in tree.flatten(states)]:
+        return []  # stacked for another kind of device
+    states = tree.pack_sequence_as(states, list(map(ops.convert_to_tensor, arrays)))
+    for stack, state in zip(stacks, states, strict=True):
+        stack.state, stack.n_updates = state, n_updates
     return list(history)

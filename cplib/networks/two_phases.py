@@ -201,7 +201,7 @@ class Simulator:
 def corruption(random: np.random.Generator, n: int) -> Array:
     """Draw normal noise of SD 0.1. Looking up 65,536 quantiles is six times as fast as `normal`."""
     bits = random.bit_generator.random_raw(-(-n // 4)).view(np.uint16)
-    return _QUANTILES.take(bits[:n], mode="wrap")
+    return np.asarray(_QUANTILES.take(bits[:n], mode="wrap"))
 
 
 def _order(randoms: list[np.random.Generator], n: int, phase: _Phase) -> Array:

@@ -1,0 +1,104 @@
+"""Categoricality from small blocks of items, for activity that is too large to hold at once."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cplib import checks
+from cplib.measures.inputs import Floats, Indices, Labels, category_codes, finite_array
+from cplib.measures.intervals import Estimate
+from cplib.measures.pairs import Pairs, rounded
+from cplib.measures.separation import block_categoricality
+from cplib.seeds import stream
+
+GROUP = 4  # the most items of one category that are dealt together
+_NUMBERS_AT_ONCE = 2**16
+
+
+class Blocks:
+    """Deals every item into one block of at most ``size``, and measures the pairs within blocks.
+
+    Each category is cut into groups of up to four, and each block gets a few groups at random. So
+    any two items of different categories are equally likely to meet, and pairs can be weighted
+    as in :func:`cplib.categoricality`. Methods take the blocks' :func:`pair_distances`, joined in
+    the order of ``items``.
+    """
+
+    def __init__(self, labels: Labels, n_items: int, *, size: int, seed: int = 0) -> None:
+        self._codes, self._seed = category_codes(labels, n_items), seed
+        size = checks.integer("size", size, least=2 * GROUP)
+        self.items = _deal(self._codes, size // GROUP, stream(seed, "blocks"))
+        pairs = [block[np.array(np.triu_indices(len(block), 1))] for block in self.items]
+        self._first, self._second = np.hstack(pairs)
+        self._block = np.repeat(np.arange(len(pairs)), [pair.shape[1] for pair in pairs])
+
+    def categoricality(self, distances: Floats) -> Estimate:
+        """Return the index, with an interval from resampling blocks."""
+        return block_categoricality(self._pairs(self._codes, distances), self._seed)
+
+    def shuffled(self, distances: Floats) -> float:
+        """Return the index after shuffling the labels within each block: what chance gives."""
+        codes, random = self._codes.copy(), stream(self._seed, "shuffles")
+        for block in self.items:
+            codes[block] = random.permutation(codes[block])
+        return block_categoricality(self._pairs(codes, distances), self._seed).value
+
+    def clustering_index(self, distances: Floats) -> float:
+        """Return the index of :func:`cplib.clustering_index`."""
+        pairs = self._pairs(self._codes, distances)
+        between, within = np.bincount(pairs.within, pairs.weight * pairs.distance)
+        return float((between - within) / (between + within or 1))
+
+    def _pairs(self, codes: Indices, distances: Floats) -> Pairs:
+        one, other = codes[self._first], codes[self._second]
+        within, sizes = one == other, np.bincount(codes)
+        met = np.bincount(one[within], minlength=len(sizes))
+        weight = 1 / np.where(within, met[one], sizes[one] * sizes[other])
+        weight /= np.bincount(within, weight)[within.astype(np.intp)]
+        return Pairs(self._block, self._block, within, weight, rounded(distances))
+
+
+def _deal(codes: Indices, per_block: int, random: np.random.Generator) -> list[Indices]:
+    by_category = np.lexsort([random.permutation(len(codes)), codes])
+    groups = [
+        group
+        for members in np.split(by_category, np.cumsum(np.bincount(codes))[:-1])
+        for group in np.array_split(members, -(-len(members) // GROUP))
+    ]
+    while True:
+        hands = np.array_split(random.permutation(len(groups)), -(-len(groups) // per_block))
+        blocks = [np.concatenate([groups[i] for i in hand]) for hand in hands]
+        if any(np.ptp(codes[block]) for block in blocks):  # or no two categories would meet
+            return blocks
+
+
+def pair_distances(activations: NDArray[Any]) -> Mapping[str, Floats]:
+    """Return each metric's distances between all of a few long rows, in the order of ``pdist``.
+
+    One pass over the rows gives their inner products, and every metric follows from those. A row
+    with no direction is at distance 1 from others, and 0 from its like.
+    """
+    rows = finite_array("activations", activations).reshape(len(activations), -1)
+    n, width = rows.shape
+    products, sums, step = np.zeros((n, n)), np.zeros(n), max(_NUMBERS_AT_ONCE // n, 1)
+    for start in range(0, width, step):
+        part = rows[:, start : start + step].astype(np.float64)
+        products += part @ part.T
+        sums += part.sum(axis=1)
+    first, second = np.triu_indices(n, 1)
+    squares = products.diagonal()
+
+    def angular(inner: Floats) -> Floats:
+        directed = inner.diagonal() > 1e-12 * squares
+        lengths = np.sqrt(np.where(directed, inner.diagonal(), np.inf))
+        cosine = inner[first, second] / (lengths[first] * lengths[second])
+        return np.where(directed[first] | directed[second], np.abs(1 - cosine), 0)
+
+    gaps = squares[first] + squares[second] - 2 * products[first, second]
+    return {
+        "cosine": angular(products),
+        "correlation": angular(products - np.outer(sums, sums) / width),
+        "euclidean": np.sqrt(np.abs(gaps)),
+    }

@@ -1,0 +1,66 @@
+"""Scheduled dropout, and models that train together."""
+
+import keras
+import numpy as np
+import pytest
+
+from cplib import networks, stimuli
+from cplib.networks import backend, training
+
+X, Y = stimuli.gaussian_categories(20, dimensions=2, seed=0)
+
+
+def models():
+    return [networks.dropout_perceptron([2], [8], 2, rates=[0.1, rate]) for rate in (0, 0.3, 0.6)]
+
+
+def test_the_rate_follows_its_line_and_the_mean_is_kept():
+    layer, ones = networks.ScheduledDropout(0.6, 0.0, steps=4), np.ones((200, 200), "f")
+    assert (np.asarray(layer(ones)) == 1).all()
+    for rate in (0.6, 0.4, 0.2, 0, 0):
+        noisy = np.asarray(layer(ones, training=True))
+        assert (noisy == 0).mean() == pytest.approx(rate, abs=0.01)  # 4 standard errors
+        assert noisy.max() == pytest.approx(1 / (1 - rate))
+    with pytest.raises(ValueError, match="below 1"):
+        layer.set_rate(0, 1)
+
+
+@pytest.mark.filterwarnings("ignore:__array__ implementation")  # inside Keras's saving
+def test_a_schedule_survives_saving(tmp_path):
+    model = models()[0]
+    model.get_layer("noise_1").set_rate(0.25, 0.5, 9)
+    model.save(tmp_path / "model.keras")
+    loaded = keras.saving.load_model(tmp_path / "model.keras")
+    assert loaded.get_layer("noise_1").line.numpy().tolist() == [0.25, 0.5, 8]
+
+
+@pytest.mark.parametrize("stacked", [False, True])
+def test_a_model_trains_in_company_as_it_does_alone(monkeypatch, stacked):
+    together, alone = models(), models()[2]
+    networks.train(alone, X, Y, epochs=3, batch_size=16)
+    monkeypatch.setattr(backend, "stack_size", lambda n: n if stacked else 1)
+    history = networks.train_together(together, X, Y, epochs=3, batch_size=16)
+    assert history.groupby("member").loss.last().nunique() == 3
+    assert together[2].get_layer("noise_1").done.numpy() == 9
+    for ours, expected in zip(together[2].get_weights(), alone.get_weights(), strict=True):
+        np.testing.assert_allclose(ours, expected, atol=1e-6)
+
+
+def test_several_models_resume_from_one_checkpoint(tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "_CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr(training, "_SAVING_SHARE", np.inf)
+    options, seen = {"checkpoint": tmp_path / "state.npz"}, []
+    networks.train_together(models(), X, Y, epochs=2, **options)
+    resumed = networks.train_together(
+        models(), X, Y, epochs=3, after_epoch=lambda epoch, _: seen.append(epoch), **options
+    )
+    assert seen == [3, 3, 3]
+    assert resumed.equals(networks.train_together(models(), X, Y, epochs=3))
+
+
+def test_models_whose_difference_would_be_ignored_are_refused():
+    unlike = [networks.perceptron([2], [8], 2, dropout=rate) for rate in (0.1, 0.5)]
+    with pytest.raises(ValueError, match="same design"):
+        networks.train_together(unlike, X, Y, epochs=1)
+    alike = [networks.perceptron([2], [8], 2, dropout=0.1, seed=seed) for seed in (0, 1)]
+    assert len(networks.train_together(alike, X, Y, epochs=1)) == 2
