@@ -5,14 +5,21 @@ from typing import Any
 from cplib import results
 from cplib.errors import check_known
 from cplib.experiments import (
+    cats_dogs,
+    cifar_dropout,
     difficulty,
     digit_autoencoder,
     digit_boundary,
     digit_categoricality,
     digit_depth,
+    dropout_augmentation,
+    dropout_tolerance,
+    dropout_training,
     textures,
     toy_1d,
     toy_2d,
+    transfer,
+    vgg16,
 )
 from cplib.experiments.morphing import Morpher
 
@@ -27,6 +34,14 @@ EXPERIMENTS: dict[str, results.Experiment] = {
         digit_boundary.EXPERIMENT,
         digit_depth.EXPERIMENT,
         digit_categoricality.EXPERIMENT,
+        cats_dogs.EXPERIMENT,
+        vgg16.EXPERIMENT,
+        cifar_dropout.EXPERIMENT,
+        dropout_training.SCHEDULE,
+        dropout_training.SIZE,
+        dropout_tolerance.EXPERIMENT,
+        dropout_augmentation.EXPERIMENT,
+        transfer.EXPERIMENT,
         textures.EXPERIMENT,
         difficulty.GRID,
         difficulty.TIED,

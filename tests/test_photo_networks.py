@@ -1,0 +1,107 @@
+"""The networks for photographs, and the statistics of their experiments."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from safetensors.numpy import save_file
+
+from cplib import datasets, networks, results
+from cplib.errors import CplibError
+from cplib.experiments import cats_dogs, cifar_dropout, transfer, vgg16
+from cplib.networks import vgg
+
+RED = np.tile(np.array([255.0, 0, 0], "f"), (1, 2, 2, 1))
+
+
+def test_the_pet_network_is_the_papers_and_is_read_without_augmentation():
+    assert networks.pet_convnet().count_params() == 186_497
+    model = networks.pet_convnet(36, 4)
+    x = np.random.default_rng(0).integers(256, size=(8, 36, 36, 3))
+    np.testing.assert_allclose(
+        networks.activations(model, x, "turn")["turn"], x / 127.5 - 1, atol=1e-6
+    )
+    with pytest.raises(ValueError, match=r"from 0 to 255; x runs from 0 to 1"):
+        networks.posteriors(model, x / 255)
+
+
+def test_each_set_of_weights_gets_its_own_preprocessing():
+    for weights, pixel in (("keras", [-103.94, -116.78, 131.32]), ("timm", [2.25, -2.04, -1.80])):
+        np.testing.assert_allclose(networks.vgg16_input(RED, weights)[0, 0, 0], pixel, atol=0.01)
+    assert RED[0, 0, 0].tolist() == [255, 0, 0]
+    with pytest.raises(ValueError, match="from 0 to 255; these run from 0 to 1"):
+        networks.vgg16_input(RED / 255)
+
+
+def test_pytorchs_kernels_are_put_in_keras_order():
+    # At size 64 the last feature map is 2 x 2, so a wrong order of flattening would show.
+    random, model = np.random.default_rng(0), networks.vgg16(None, size=64)
+    shapes = [(*m.kernel.shape[:-3:-1], 3, 3) for m in model.layers if "conv" in m.name]
+    shapes += [(4096, 512, 2, 2), (4096, 4096, 1, 1), (1000, 4096)]
+    tensors = {}
+    for name, shape in zip(vgg._TIMM_LAYERS, shapes, strict=True):
+        tensors[f"{name}.weight"] = (random.random(shape, "f") - 0.5) / 10
+        tensors[f"{name}.bias"] = random.random(shape[0], "f")
+    (path,) = datasets.DOWNLOADS["vgg16_timm"].paths()
+    path.parent.mkdir()
+    save_file(tensors, path)
+    x = random.normal(size=(1, 64, 64, 3))
+    read = networks.activations(networks.vgg16(size=64), x, ["block1_conv1", "block5_pool", "fc1"])
+    for name, seen, found in (
+        ("features.0", x[0, :3, 4:7], read["block1_conv1"][0, 1, 5]),
+        ("pre_logits.fc1", read["block5_pool"][0], read["fc1"][0]),
+    ):
+        expected = np.einsum("oihw,hwi->o", tensors[f"{name}.weight"], seen)
+        expected = np.maximum(expected + tensors[f"{name}.bias"], 0)
+        np.testing.assert_allclose(found, expected, atol=1e-4 * expected.max())
+    path.write_bytes(b"<html>")
+    with pytest.raises(CplibError, match="does not hold VGG16's weights"):
+        networks.vgg16(size=32)
+
+
+def test_an_interrupted_profile_resumes(tmp_path, monkeypatch):
+    monkeypatch.setattr(vgg16, "_CHECKPOINT_SECONDS", -1)
+    settings, shares = vgg16.EXPERIMENT.study("smoke").tasks[0].protocol, []
+
+    def interrupt(share):
+        raise KeyboardInterrupt
+
+    job = {"seed": 0, "checkpoint": tmp_path / "state.npz"}
+    with pytest.raises(KeyboardInterrupt):
+        vgg16.trial(settings, results.Job(**job, progress=interrupt))
+    resumed = vgg16.trial(settings, results.Job(**job, progress=shares.append))
+    assert shares == [2 / 3, 1]
+    assert resumed.tables["layers"].equals(vgg16.trial(settings, results.Job(0)).tables["layers"])
+
+
+def test_a_planted_peak_at_the_boundary_is_measured_in_doublings():
+    half = pd.DataFrame({"p_change": 0.01, "layer": [9, 1, 1, 16, 1, 1, 1, *[2] * 7]})
+    half.loc[[3, 10], "p_change"] = -0.5, 0.9  # the second is not on a leg between species
+    assert cats_dogs.contrast(half, "layer") == 3
+
+
+def test_the_validated_score_is_unbiased_and_the_papers_is_not():
+    chance = np.random.default_rng(0).binomial(500, 0.5, size=(200, 1000, 20)) / 500
+    found = pd.DataFrame(
+        [{k: v.mean() for k, v in cifar_dropout.scored(a).items()} for a in chance]
+    )
+    assert found.unbiased.mean() == pytest.approx(0.5, abs=0.0015)  # 4 standard errors
+    assert found.best_ten.mean() == pytest.approx(0.5 + 2.67 * 0.005, abs=0.0005)  # the top 1%
+
+
+def test_the_sweep_has_22_distinct_settings_and_the_published_optima():
+    assert sum(len(cifar_dropout.Settings(site).rates()) for site in range(3)) == 22
+    assert cifar_dropout.best_rates(cifar_dropout.PUBLISHED).tolist() == [0.1, 0.4, 0.5]
+
+
+def test_a_probe_finds_planted_categories_and_is_scored_on_unseen_items():
+    labels = np.arange(100) % 5
+    noise = np.random.default_rng(0).normal(size=(100, 300))
+    assert transfer.probe_accuracy(noise + 20 * np.eye(5, 300)[labels], labels, 10) == 1
+    assert transfer.probe_accuracy(noise, labels, 10) < 0.35  # its own items would score 1
+
+
+def test_a_protocol_that_is_no_fair_test_gets_a_value_and_no_verdict():
+    found = results.findings(results.load(cats_dogs.EXPERIMENT.study()))[0]
+    assert found.high < 0.93  # outside the rule
+    assert found.verdict == "inconclusive"
+    assert found.basis.endswith("no fair test: another protocol")
