@@ -18,7 +18,9 @@ METHODS = ("plain", "dropout", "virtual inputs", "input noise")
 class Settings(SubsetTraining):
     """Digits are reduced to ``dimensions`` principal components, where inversion is quick.
 
-    Each training digit is presented as ``copies`` inputs in an epoch, by every method.
+    The network has one hidden layer, as in Figs. 1 and 2: from a deeper, more categorical layer the
+    stimulus is too poorly determined to be recovered. Each training digit is presented as ``copies``
+    inputs in an epoch, by every method.
     """
 
     n_train: int = 300
@@ -33,7 +35,7 @@ class Settings(SubsetTraining):
         checks.integer("dimensions", self.dimensions, least=1, most=16)
 
     def seconds(self) -> float:
-        return 10 + self.n_train * self.copies * (5e-4 + 2e-5 * self.epochs) * self.width / 128
+        return 10 + self.n_train * self.copies * (1e-3 + 1e-5 * self.epochs) * self.width / 128
 
 
 def trial(settings: Settings, job: Job) -> Output:
@@ -48,13 +50,13 @@ def trial(settings: Settings, job: Job) -> Output:
     x, x_test = (pca.transform(a.reshape(len(a), -1)) / spread for a in (images, test_images))
     repeated, y = (np.repeat(a, settings.copies, axis=0) for a in (x, labels))
 
-    shape = [settings.dimensions], [settings.width] * 2, 10
+    shape = [settings.dimensions], [settings.width], 10
     new = partial(networks.dropout_perceptron, *shape, seed=job.seed)
-    plain, teacher, pupil, control = (new(rates=[r] * 2) for r in (0, settings.rate, 0, 0))
+    plain, teacher, pupil, control = (new(rates=[r]) for r in (0, settings.rate, 0, 0))
     options = {"seed": job.seed, **settings.options()}
     networks.train_together([plain, teacher], repeated, y, **options)
     reach = np.sqrt(settings.dimensions)  # the length of a typical input
-    virtual = networks.virtual_inputs(teacher, x, "noise_2", n_samples=settings.copies, reach=reach)
+    virtual = networks.virtual_inputs(teacher, x, "noise_1", n_samples=settings.copies, reach=reach)
     virtual = virtual.reshape(repeated.shape)
     networks.train(pupil, virtual, y, **options)
     shift = np.sqrt(np.square(virtual - repeated).mean())

@@ -26,7 +26,7 @@ class Settings(SubsetTraining):
         checks.rate("rate", self.rate)
 
     def seconds(self) -> float:
-        return 10 + 1e-4 * self.n_train * self.epochs * self.width / 128
+        return 10 + 1.2e-4 * self.n_train * self.epochs * self.width / 128
 
 
 def trial(settings: Settings, job: Job) -> Output:
