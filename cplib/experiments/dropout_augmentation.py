@@ -35,7 +35,7 @@ class Settings(SubsetTraining):
         checks.integer("dimensions", self.dimensions, least=1, most=16)
 
     def seconds(self) -> float:
-        return 10 + self.n_train * self.copies * (1e-3 + 1e-5 * self.epochs) * self.width / 128
+        return 10 + self.n_train * self.copies * (2e-3 + 1e-5 * self.epochs) * self.width / 128
 
 
 def trial(settings: Settings, job: Job) -> Output:

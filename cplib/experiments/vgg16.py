@@ -43,7 +43,7 @@ class Settings(Protocol):
     categories: int = 1000
     per_class: int = 10
     size: int = 224
-    block: int = 20
+    block: int = 16
 
     def check(self) -> None:
         checks.one_of("images", self.images, ("imagenet", "tiny"))
@@ -51,7 +51,7 @@ class Settings(Protocol):
         checks.integer("categories", self.categories, least=2)
         checks.integer("per_class", self.per_class, least=2)
         checks.integer("size", self.size, least=32, most=224)
-        checks.integer("block", self.block, least=2 * GROUP, most=32)
+        checks.integer("block", self.block, least=2 * GROUP, most=16)
         if self.trained and self.size != 224:
             raise ValueError(f"The pretrained network needs a size of 224; got {self.size}.")
 
@@ -59,7 +59,7 @@ class Settings(Protocol):
         return (self.images, f"vgg16_{self.weights}") if self.trained else (self.images,)
 
     def seconds(self) -> float:
-        return 20 + 0.5 * min(self.categories, 1000) * self.per_class * (self.size / 224) ** 2
+        return 20 + 0.43 * min(self.categories, 1000) * self.per_class * (self.size / 224) ** 2
 
 
 def trial(settings: Settings, job: Job) -> Output:
@@ -223,8 +223,8 @@ EXPERIMENT = Experiment(
     trial=trial,
     scales={
         "smoke": {Settings("tiny", trained=False, categories=6, per_class=4, size=32, block=8): 1},
-        "quick": _both(categories=80, per_class=3),
-        "reference": _both(),
+        "quick": _both(categories=90, per_class=3),
+        "reference": {Settings(): 1, Settings(trained=False, categories=200): 1},
         "paper": _both(weights="keras", per_class=5),
     },
     claims=CLAIMS,

@@ -66,10 +66,10 @@ def _randomise(model: keras.Model, random: np.random.Generator) -> None:
 
 
 def _load_timm(model: keras.Model, path: Path) -> None:
-    with safe_open(path, "numpy") as file:
-        for layer, name in zip((m for m in model.layers if m.weights), _TIMM_LAYERS, strict=True):
-            kernel = file.get_tensor(f"{name}.weight")
-            # PyTorch's order is (out, in, row, column). Its fc1 and fc2 are convolutions, whose
-            # (row, column, in) is then the order in which Keras flattens.
-            kernel = kernel.transpose(*range(2, kernel.ndim), 1, 0)
-            layer.set_weights([kernel.reshape(layer.kernel.shape), file.get_tensor(f"{name}.bias")])
+    for layer, name in zip((m for m in model.layers if m.weights), _TIMM_LAYERS, strict=True):
+        with safe_open(path, "numpy") as file:  # closing it each time keeps memory down
+            kernel, bias = (file.get_tensor(f"{name}.{part}") for part in ("weight", "bias"))
+        # PyTorch's order is (out, in, row, column). Its fc1 and fc2 are convolutions, whose
+        # (row, column, in) is then the order in which Keras flattens.
+        kernel = kernel.transpose(*range(2, kernel.ndim), 1, 0).reshape(layer.kernel.shape)
+        layer.set_weights([kernel, bias])
