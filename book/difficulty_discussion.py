@@ -58,20 +58,19 @@ rows = [
         names.values(), ["easier"] * 2 + ["harder"] * 2, strict=True
     )
 ]
-fig, ax = plt.subplots(figsize=(6.6, 2.9))
-for shift, (variant, style) in zip(
-    (-0.12, 0.12), plots.GENERATOR_STYLES.items(), strict=True
-):
-    tasks = results.table("tasks", variant=variant)
-    effects = [
-        statistics.over_tasks(tasks, statistics.effect(p), strata=["p_noise"])
-        for p in names
-    ]
-    plots.estimates(rows, effects, shift=shift, ax=ax, **style)
+fig, ax = plt.subplots(figsize=(6.6, 3.1))
+plots.by_generator(
+    results.table("tasks"),
+    lambda tasks: {
+        row: statistics.over_tasks(
+            tasks, statistics.effect(p), strata=["p_noise"]
+        )
+        for row, p in zip(rows, names, strict=True)
+    },
+)
 ax.set(
     xlabel="change in loss over the parameter's range\n(negative is easier, positive is harder)"
 )
-ax.legend(loc="upper right")
 page.figure(
     fig,
     "The effect of each parameter with the others held fixed, and its 95% interval over tasks.",
@@ -100,26 +99,14 @@ page.claims(results, "Predictions")
 
 # %% tags=["hide-input"]
 fig, ax = plt.subplots(figsize=(6, 2.8))
-noises = experiments.grid.NOISES
-for shift, (variant, style) in zip(
-    (-0.12, 0.12), plots.GENERATOR_STYLES.items(), strict=True
-):
-    levels = [
-        results.table("tasks", variant=variant, p_noise=noise)
-        for noise in noises
-    ]
-    effects = [
-        statistics.over_tasks(rows, statistics.effect("d")) for rows in levels
-    ]
-    plots.estimates(
-        [f"noise {noise:g}" for noise in noises],
-        effects,
-        shift=shift,
-        ax=ax,
-        **style,
-    )
+plots.by_generator(
+    results.table("tasks"),
+    lambda tasks: {
+        f"noise {noise:g}": statistics.over_tasks(rows, statistics.effect("d"))
+        for noise, rows in tasks.groupby("p_noise")
+    },
+)
 ax.set(xlabel="change in loss from $d$ = 2 to 28")
-fig.legend(loc="outside upper right", ncols=2)
 page.figure(
     fig,
     "The effect of $d$ at each level of noise, with 95% intervals over tasks.",

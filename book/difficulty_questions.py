@@ -149,35 +149,24 @@ parts = {
     "all four": four,
     r"$d \times$ noise, in addition": ["d:p_noise"],
 }
-fig, ax = plt.subplots(figsize=(6.4, 3.4))
-for shift, (variant, style) in zip(
-    (-0.14, 0.14), plots.GENERATOR_STYLES.items(), strict=True
-):
-    tasks, shares = grid.table("tasks", variant=variant), {}
+quoted = {"k": "$k$, own", "p_d": "$p_d$, own", "d": "$d$", "noise": "noise"}
+
+
+def shares(tasks):
+    found = {}
     for name, factors in parts.items():
-        with suppress(
-            NothingToMeasure
-        ):  # a small scale has fewer tasks than means
-            shares[name] = statistics.explained(
-                tasks, factors, beyond=[p for p in four if p not in factors]
-            )
-    if shares:
-        plots.estimates(
-            list(shares), list(shares.values()), shift=shift, ax=ax, **style
-        ).legend()
-    for key, name in {
-        "k": "$k$, own",
-        "p_d": "$p_d$, own",
-        "d": "$d$",
-        "noise": "noise",
-    }.items():
-        page.numbers(
-            **{
-                f"{key}_{variant}": round(100 * shares[name].value)
-                if name in shares
-                else None
-            }
-        )
+        others = [p for p in four if p not in factors]
+        # A small scale has fewer tasks than means.
+        with suppress(NothingToMeasure):
+            found[name] = statistics.explained(tasks, factors, beyond=others)
+    for key, name in quoted.items():
+        percent = 100 * found[name].value if name in found else None
+        page.numbers(**{f"{key}_{tasks.variant.iloc[0]}": percent})
+    return found
+
+
+fig, ax = plt.subplots(figsize=(6.4, 3.6))
+plots.by_generator(grid.table("tasks"), shares)
 ax.set(xlabel="share of the variance in loss")
 page.figure(
     fig,
@@ -204,17 +193,14 @@ predictors = {
 }
 predictors |= {"all six measures": list(MEASURES), "the four parameters": four}
 fig, ax = plt.subplots(figsize=(7.2, 3.5))
-for shift, (variant, style) in zip(
-    (-0.14, 0.14), plots.GENERATOR_STYLES.items(), strict=True
-):
-    tasks = grid.table("tasks", variant=variant)
-    fits = [
-        statistics.over_tasks(tasks, statistics.held_out_fit(p))
-        for p in predictors.values()
-    ]
-    plots.estimates(list(predictors), fits, shift=shift, ax=ax, **style)
+plots.by_generator(
+    grid.table("tasks"),
+    lambda tasks: {
+        name: statistics.over_tasks(tasks, statistics.held_out_fit(columns))
+        for name, columns in predictors.items()
+    },
+)
 ax.set(xlabel="$R^2$ on held-out tasks", xlim=(-0.1, 1))
-fig.legend(*ax.get_legend_handles_labels(), loc="outside upper right", ncols=2)
 page.figure(
     fig,
     "How well each measure predicts the loss, with 95% intervals over tasks.",

@@ -2,9 +2,17 @@
 
 from cplib.plots.digits import digit_cloud, digit_rows, thumbnails
 from cplib.plots.lines import curves, identification, layer_profile, published
+from cplib.plots.loops import loop_anchors, loop_distances, loop_posteriors
 from cplib.plots.plane import virtual_input_plane
 from cplib.plots.style import BLUE, GREEN, GREY, ORANGE, RED, STYLE, by_depth
-from cplib.plots.tasks import GENERATOR_STYLES, estimates, group_means, network_diagram, slot_map
+from cplib.plots.tasks import (
+    GENERATOR_STYLES,
+    by_generator,
+    estimates,
+    group_means,
+    network_diagram,
+    slot_map,
+)
 
 __all__ = [
     "BLUE",
@@ -15,6 +23,7 @@ __all__ = [
     "RED",
     "STYLE",
     "by_depth",
+    "by_generator",
     "curves",
     "digit_cloud",
     "digit_rows",
@@ -22,6 +31,9 @@ __all__ = [
     "group_means",
     "identification",
     "layer_profile",
+    "loop_anchors",
+    "loop_distances",
+    "loop_posteriors",
     "network_diagram",
     "published",
     "slot_map",

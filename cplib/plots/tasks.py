@@ -1,6 +1,6 @@
 """Microfeature tasks, and the results of simulating them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -76,6 +76,21 @@ def estimates(
     ax.axvline(0, color="0.6", linewidth=0.8, zorder=0)
     ax.set_yticks(places, names)
     ax.set_ylim(len(names) - 0.5, -0.5)
+    return ax
+
+
+def by_generator(
+    tasks: pd.DataFrame,
+    measure: Callable[[pd.DataFrame], Mapping[str, Estimate]],
+    *,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the named estimates that ``measure`` makes from each generator's tasks, in pairs."""
+    ax = ax or plt.gca()
+    for shift, (variant, style) in zip((-0.13, 0.13), GENERATOR_STYLES.items(), strict=True):
+        if found := measure(tasks[tasks.variant == variant]):
+            estimates(list(found), list(found.values()), shift=shift, ax=ax, **style)
+            ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
     return ax
 
 

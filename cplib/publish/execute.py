@@ -16,6 +16,7 @@ import nbformat
 import yaml
 from nbformat import NotebookNode
 
+from cplib import datasets
 from cplib.errors import CplibError
 from cplib.files import write_atomically
 from cplib.publish.book import Book, Chapter
@@ -48,6 +49,8 @@ def fingerprint(
 ) -> str:
     """Hash all that a chapter's output depends on: text, parameters, library, data and trials."""
     files = [path for path in book.other_files() if path.suffix not in (".md", ".bib", ".css")]
+    tasks = (task for found in results for task in found.study.tasks)
+    shown = {name for task in tasks for name in task.protocol.datasets()}  # if it is at hand
     return digest(
         [
             [hashlib.sha256(path.read_bytes()).hexdigest() for path in [chapter.path, *files]],
@@ -55,6 +58,7 @@ def fingerprint(
             source_fingerprint("**/*.py", "results/recorded/**/*.npz"),
             [version(name) for name in ("keras", "matplotlib", "mlxtend", "numpy", "seaborn")],
             os.environ.get("KERAS_BACKEND"),
+            [name for name in sorted(shown) if datasets.is_present(name)],
             [(t.key, t.made_from, t.provenance) for found in results for t in found.finished],
         ]
     )
