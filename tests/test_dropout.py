@@ -25,6 +25,16 @@ def test_the_rate_follows_its_line_and_the_mean_is_kept():
         layer.set_rate(0, 1)
 
 
+def test_units_items_and_batches_are_dropped_independently():
+    layer = networks.ScheduledDropout(0.5)
+    masks = np.array([layer(np.ones((128, 256), "f"), training=True) for _ in range(64)]) - 1
+    for axis in range(3):
+        rows = np.moveaxis(masks, axis, 0).reshape(masks.shape[axis], -1)
+        z = np.corrcoef(rows)[np.triu_indices(len(rows), 1)] * rows.shape[1] ** 0.5
+        assert z.std() == pytest.approx(1, abs=0.06)  # 4 standard errors of 2,016 pairs
+        assert np.abs(z).max() < 5.5
+
+
 @pytest.mark.filterwarnings("ignore:__array__ implementation")  # inside Keras's saving
 def test_a_schedule_survives_saving(tmp_path):
     model = models()[0]

@@ -18,9 +18,8 @@ METHODS = ("plain", "dropout", "virtual inputs", "input noise")
 class Settings(SubsetTraining):
     """Digits are reduced to ``dimensions`` principal components, where inversion is quick.
 
-    The network has one hidden layer, as in Figs. 1 and 2: from a deeper, more categorical layer the
-    stimulus is too poorly determined to be recovered. Each training digit is presented as ``copies``
-    inputs in an epoch, by every method.
+    The network has one hidden layer, as in Figs. 1 and 2, since a deeper layer leaves the stimulus
+    poorly determined. By every method, a digit is presented as ``copies`` inputs in an epoch.
     """
 
     n_train: int = 300
