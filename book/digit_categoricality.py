@@ -182,7 +182,7 @@ page.figure(
 )
 
 # %% tags=["remove-input"]
-page.claims(results)
+page.claims(results, "3.2.4", "D.2")
 
 # %% [markdown]
 # Categoricality rises at every layer, with dropout or without, and the values match the paper's.

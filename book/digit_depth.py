@@ -241,7 +241,7 @@ page.figure(
 # slow slope.
 
 # %% tags=["remove-input"]
-page.claims(results)
+page.claims(results, "3.2.3", "B")
 
 # %% [markdown]
 # The step at the boundary is {glue:text}`depth-contrast-1` times the step 10 frames away in layer

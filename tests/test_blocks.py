@@ -55,7 +55,7 @@ def test_equal_categories_give_scipys_statistic_on_the_same_pairs():
     same = np.concatenate([pdist(labels[items, None]) == 0 for items in blocks.items])
     expected = ks_2samp(distance[same], distance[~same]).statistic
     assert blocks.categoricality(distance).value == pytest.approx(expected, abs=1e-6)
-    assert blocks.shuffled(distance) < 0.1 < 0.3 < expected
+    assert blocks.shuffled(distance).value < 0.1 < 0.3 < expected
 
 
 def test_unequal_categories_agree_with_all_pairs():
@@ -63,7 +63,7 @@ def test_unequal_categories_agree_with_all_pairs():
     x[labels == 3] = x[labels == 3].mean(axis=0) + 0.1 * x[labels == 3]  # large, and tight
     deals = [Blocks(labels, len(x), size=32, seed=seed) for seed in range(20)]
     values = [blocks.categoricality(measured(blocks, x)).value for blocks in deals]
-    indices = [blocks.clustering_index(measured(blocks, x)) for blocks in deals]
+    indices = [blocks.clustering_index(measured(blocks, x)).value for blocks in deals]
     # The mean of 20 deals has a standard error of about 0.01. Unweighted pairs give over 0.9.
     assert np.mean(values) == pytest.approx(cplib.categoricality(x, labels).value, abs=0.04)
     assert np.mean(indices) == pytest.approx(cplib.clustering_index(x, labels), abs=0.02)

@@ -44,7 +44,7 @@ from cplib import experiments
 from tests import smoke
 for experiment in experiments.EXPERIMENTS.values():
     assert all(output.tables for output in smoke.outputs(experiment))
-names = "training", "readout", "stack", "inversion", "dropout"
+names = "training", "readout", "stack", "inversion", "dropout", "fisher"
 sys.exit(pytest.main([f"tests/test_{name}.py" for name in names]))
 """
     done = subprocess.run(

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cplib import checks
 from cplib.datasets import load_digits
-from cplib.experiments.common import PAPER, READ, DigitTraining
+from cplib.experiments.common import INDICES, PAPER, QUALITATIVE, READ, DigitTraining
 from cplib.measures import (
     Estimate,
     categoricality,
@@ -224,6 +224,54 @@ def _smallest_step(profile: NDArray[Any]) -> Any:
     return np.diff(profile, axis=0).min(axis=0)
 
 
+def _control(id: str, text: str, rule: Rule, statistic: Callable[[Output], float]) -> Claim:
+    """Take a statistic over all the trained networks, of both kinds, with dropout and without."""
+
+    def measure(results: Results) -> Estimate:
+        return mean_interval([statistic(trial.output) for trial in results.trials()], "networks")
+
+    return Claim(f"control-digits-{id}", "Control", "6", text, None, QUALITATIVE, rule, measure)
+
+
+def _rise(column: str) -> Callable[[Output], float]:
+    def statistic(output: Output) -> float:
+        rows = output.tables["layers"]
+        values = rows[column][rows.state != UNTRAINED]
+        return float(values.iloc[-1] - values.iloc[0])
+
+    return statistic
+
+
+def _later_gain(output: Output) -> float:
+    last_layer = output.tables["history"][output.tables["layers"].layer.iloc[-1]]
+    return float(last_layer.iloc[-1] - last_layer.iloc[0])
+
+
+_CONTROLS = [
+    _control(
+        "shuffled",
+        "With shuffled labels, depth makes no difference (last layer less first)",
+        Rule.within(_TOLERANCE, of=0),
+        _rise("sampled_shuffled"),
+    ),
+    *(
+        _control(
+            index,
+            f"Categoricality also rises with {name} (last layer less first)",
+            Rule(low=0),
+            _rise(index if index == "clustering_index" else f"sampled_{index}"),
+        )
+        for index, name in INDICES.items()
+    ),
+    _control(
+        "gradual",
+        "The last layer's categoricality goes on building after the first epoch (gain)",
+        Rule(low=0),
+        _later_gain,
+    ),
+]
+
+
 def _conditions(perceptrons: int, convnets: int, **settings: Any) -> dict[Settings, int]:
     return {
         Settings(architecture=architecture, with_dropout=with_dropout, **settings): count
@@ -264,5 +312,6 @@ EXPERIMENT = Experiment(
             ("perceptron", DROPOUT),
             ("convnet", DROPOUT),
         ),
+        *_CONTROLS,
     ],
 )

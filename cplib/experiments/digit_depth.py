@@ -13,7 +13,7 @@ from scipy.special import softmax
 from cplib import checks
 from cplib.datasets import load_digits
 from cplib.experiments import digit_autoencoder
-from cplib.experiments.common import PAPER, READ, TEXT, DigitTraining, accuracy_claim
+from cplib.experiments.common import PAPER, QUALITATIVE, READ, TEXT, DigitTraining, accuracy_claim
 from cplib.experiments.morphing import EXAMPLES, Morpher, as_bytes
 from cplib.measures import (
     Estimate,
@@ -204,6 +204,16 @@ def _layer_claims(depth: int) -> list[Claim]:
     ]
 
 
+def _control(id: str, text: str, curve: str, baseline: str) -> Claim:
+    def ratio(curves: NDArray[Any]) -> Any:
+        return contrast(curves[CURVES.index(curve)]) / contrast(curves[CURVES.index(baseline)])
+
+    text = f"{text} (ratio of contrasts)"
+    return Claim(
+        f"control-{id}", "Control", "5", text, None, QUALITATIVE, Rule(low=1), estimate(ratio)
+    )
+
+
 CLAIMS = [
     accuracy_claim("depth-accuracy", "3.2.3", "5", 0.9861),
     Claim(
@@ -233,6 +243,9 @@ CLAIMS = [
         Rule(high=1.5),  # a tenth of the continuum
         lambda r: r.over_networks("example_frames", _crossing_gap),
     ),
+    _control("pixels-1", "Even layer 1 peaks more than the pixels do", "dense_1", "pixels"),
+    _control("pixels-3", "Layer 3 peaks more than the pixels do", "dense_3", "pixels"),
+    _control("untrained", "Layer 3 peaks more than before training", "dense_3", CURVES[-2]),
 ]
 
 EXPERIMENT = Experiment(

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from cplib import checks, datasets
 from cplib.datasets.photographs import Collection
-from cplib.experiments.common import PAPER, READ
+from cplib.experiments.common import INDICES, PAPER, QUALITATIVE, READ
 from cplib.files import DAMAGED_ARCHIVE, write_atomically
 from cplib.measures import Estimate
 from cplib.measures.blocks import GROUP, Blocks, pair_distances
@@ -73,18 +73,19 @@ def trial(settings: Settings, job: Job) -> Output:
     )
     blocks = Blocks(images.labels, len(images.labels), size=settings.block, seed=job.seed)
     distances, guesses = _pass_through(settings, job, images, blocks)
-    rows, draws = [], {}
+    rows = []
+    draws: dict[str, list[Any]] = {}
     for layer, by_metric in zip(LAYERS.values(), distances, strict=True):
         measured = dict(zip(METRICS, by_metric, strict=True))
         cosine = measured.pop("cosine")
-        found = blocks.categoricality(cosine)
-        draws[layer] = np.asarray(found.draws, np.float16)
-        rows.append(
-            {"layer": layer, "categoricality": found.value, "low": found.low, "high": found.high}
-            | {metric: blocks.categoricality(others).value for metric, others in measured.items()}
-            | {"shuffled": blocks.shuffled(cosine)}
-            | {"clustering_index": blocks.clustering_index(cosine)}
-        )
+        main = blocks.categoricality(cosine)
+        found = {metric: blocks.categoricality(others) for metric, others in measured.items()}
+        found |= {"categoricality": main, "shuffled": blocks.shuffled(cosine)}
+        found |= {"clustering_index": blocks.clustering_index(cosine)}
+        values = {index: one.value for index, one in found.items()}
+        rows.append({"layer": layer, **values, "low": main.low, "high": main.high})
+        for index, one in found.items():
+            draws.setdefault(index, []).append(one.draws)
     targets = images.targets[np.concatenate(blocks.items)]
     summary = {
         "folder": images.name,
@@ -95,7 +96,8 @@ def trial(settings: Settings, job: Job) -> Output:
     }
     if (targets >= 0).all():
         summary["top_1"] = np.mean(guesses == targets)
-    return Output({"layers": pd.DataFrame(rows), "summary": pd.DataFrame([summary])}, draws)
+    tables = {"layers": pd.DataFrame(rows), "summary": pd.DataFrame([summary])}
+    return Output(tables, {index: np.array(found, np.float16) for index, found in draws.items()})
 
 
 def _pass_through(
@@ -134,11 +136,13 @@ def _pass_through(
 Statistic = Callable[..., Any]  # of profiles, each an array with layers on its first axis
 
 
-def _estimate(statistic: Statistic, trained: tuple[bool, ...]) -> Callable[[Results], Estimate]:
+def _estimate(
+    statistic: Statistic, trained: tuple[bool, ...], index: str = "categoricality"
+) -> Callable[[Results], Estimate]:
     def measure(results: Results) -> Estimate:
         outputs = [results.trials(trained=state)[0].output for state in trained]
-        value = statistic(*(o.tables["layers"].categoricality.to_numpy() for o in outputs))
-        draws = [np.array([o.arrays[layer] for layer in LAYERS.values()], float) for o in outputs]
+        value = statistic(*(o.tables["layers"][index].to_numpy() for o in outputs))
+        draws = [output.arrays[index].astype(float) for output in outputs]
         return percentile_interval(float(value), statistic(*draws), "blocks of images, one network")
 
     return measure
@@ -154,6 +158,15 @@ def _claim(
 
 def _gain(layers: slice) -> Statistic:
     return lambda trained, untrained: (trained - untrained)[layers].mean(axis=0)
+
+
+def _rise(profile: NDArray[Any]) -> Any:
+    return profile[DENSE].mean(axis=0) - profile[EARLY].mean(axis=0)
+
+
+def _control(index: str, text: str, rule: Rule) -> Claim:
+    text, measure = f"{text} (dense layers less blocks 1 and 2)", _estimate(_rise, (True,), index)
+    return Claim(f"control-vgg-{index}", "Control", "8", text, None, QUALITATIVE, rule, measure)
 
 
 def _stage_steps(profile: NDArray[Any]) -> Any:
@@ -198,7 +211,7 @@ CLAIMS = [
         "untrained",
         "The untrained network is flat (dense layers less blocks 1 and 2)",
         _SMALL,
-        lambda profile: profile[DENSE].mean(axis=0) - profile[EARLY].mean(axis=0),
+        _rise,
         False,
     ),
     _claim(
@@ -208,6 +221,11 @@ CLAIMS = [
         lambda profile: profile[-1],
         True,
         shortfall=lambda r: "" if r.trials()[0].protocol["weights"] == "keras" else "other weights",
+    ),
+    _control("shuffled", "With shuffled labels, depth makes no difference", _SMALL),
+    *(
+        _control(i, f"Categoricality also rises with {name}", Rule(low=0))
+        for i, name in INDICES.items()
     ),
 ]
 
@@ -224,7 +242,7 @@ EXPERIMENT = Experiment(
     scales={
         "smoke": {Settings("tiny", trained=False, categories=6, per_class=4, size=32, block=8): 1},
         "quick": _both(categories=90, per_class=3),
-        "reference": _both(categories=200),
+        "reference": _both(categories=90, per_class=3),
         "paper": _both(weights="keras", per_class=5),
     },
     claims=CLAIMS,

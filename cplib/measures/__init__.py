@@ -4,6 +4,7 @@ from cplib.measures.clustering import clustering_index
 from cplib.measures.continua import align, boundary_frame, clean_continua, crossings
 from cplib.measures.distance import neural_distance
 from cplib.measures.intervals import Estimate, mean_interval
+from cplib.measures.selectivity import unit_selectivity
 from cplib.measures.separation import categoricality, shuffled_categoricality
 from cplib.measures.task_complexity import complexity
 from cplib.measures.warping import global_cp
@@ -21,4 +22,5 @@ __all__ = [
     "mean_interval",
     "neural_distance",
     "shuffled_categoricality",
+    "unit_selectivity",
 ]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cplib import checks
 from cplib.measures.inputs import Floats, Indices, Labels, category_codes, finite_array
-from cplib.measures.intervals import Estimate
+from cplib.measures.intervals import Estimate, percentile_interval, resampled_counts
 from cplib.measures.pairs import Pairs, rounded
 from cplib.measures.separation import block_categoricality
 from cplib.seeds import stream
@@ -38,18 +38,27 @@ class Blocks:
         """Return the index, with an interval from resampling blocks."""
         return block_categoricality(self._pairs(self._codes, distances), self._seed)
 
-    def shuffled(self, distances: Floats) -> float:
+    def shuffled(self, distances: Floats) -> Estimate:
         """Return the index after shuffling the labels within each block: what chance gives."""
         codes, random = self._codes.copy(), stream(self._seed, "shuffles")
         for block in self.items:
             codes[block] = random.permutation(codes[block])
-        return block_categoricality(self._pairs(codes, distances), self._seed).value
+        return block_categoricality(self._pairs(codes, distances), self._seed)
 
-    def clustering_index(self, distances: Floats) -> float:
+    def clustering_index(self, distances: Floats) -> Estimate:
         """Return the index of :func:`cplib.clustering_index`."""
-        pairs = self._pairs(self._codes, distances)
-        between, within = np.bincount(pairs.within, pairs.weight * pairs.distance)
-        return float((between - within) / (between + within or 1))
+        pairs, n = self._pairs(self._codes, distances), len(self.items)
+        cells = 2 * self._block + pairs.within
+        mass, sums = (
+            np.bincount(cells, w, 2 * n).reshape(n, 2)
+            for w in (pairs.weight, pairs.weight * pairs.distance)
+        )
+        counts = np.vstack(
+            [np.ones(n), resampled_counts(np.zeros(n), 500, stream(self._seed, "bootstrap"))]
+        )
+        between, within = (counts @ sums / np.maximum(counts @ mass, 1e-300)).T
+        value, *draws = (between - within) / np.maximum(between + within, 1e-300)
+        return percentile_interval(float(value), np.array(draws), f"{n} blocks of items")
 
     def _pairs(self, codes: Indices, distances: Floats) -> Pairs:
         one, other = codes[self._first], codes[self._second]

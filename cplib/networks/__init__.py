@@ -19,6 +19,7 @@ from cplib.networks.architectures import (
     pet_convnet,
 )
 from cplib.networks.dropout import ScheduledDropout
+from cplib.networks.fisher import layer_fisher, tuning
 from cplib.networks.inspection import hidden_layers
 from cplib.networks.inversion import invert, virtual_inputs
 from cplib.networks.profiles import each_layer, layer_categoricality
@@ -42,11 +43,13 @@ __all__ = [
     "hidden_layers",
     "invert",
     "layer_categoricality",
+    "layer_fisher",
     "perceptron",
     "pet_convnet",
     "posteriors",
     "train",
     "train_together",
+    "tuning",
     "vgg16",
     "vgg16_input",
     "virtual_inputs",

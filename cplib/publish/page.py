@@ -58,12 +58,12 @@ def protocol(results: Results) -> None:
     table(both.rename_axis("setting"))
 
 
-def claims(results: Results, section: str | None = None) -> None:
-    """Judge the experiment's claims, or one section's, and pass them to the scoreboard.
+def claims(results: Results, *sections: str) -> None:
+    """Judge the experiment's claims, or some sections', and pass them to the scoreboard.
 
     The text can then quote each claim's value by its id, and its verdict by ``<id>-verdict``.
     """
-    found = findings(results, section)
+    found = findings(results, *sections)
     for finding in found:
         numbers(**{finding.id: finding.ours})
         glue(f"{finding.id}-verdict", finding.verdict or "not judged", display=False)

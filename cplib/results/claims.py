@@ -104,9 +104,8 @@ class Claim:
         )
 
 
-def findings(results: Results, section: str | None = None) -> list[Finding]:
-    """Judge the claims of the results' experiment: all, or those of one section."""
+def findings(results: Results, *sections: str) -> list[Finding]:
+    """Judge the claims of the results' experiment: all, or those of some sections."""
     claims = results.study.experiment.claims
-    if section:
-        check_known("section", [section], dict.fromkeys(claim.section for claim in claims))
-    return [claim.judge(results) for claim in claims if section in (None, claim.section)]
+    check_known("section", sections, dict.fromkeys(claim.section for claim in claims))
+    return [claim.judge(results) for claim in claims if claim.section in sections or not sections]

@@ -20,6 +20,7 @@ _TRIAL_CODE = (
     "measures/*.py",
     "networks/*.py",
     "stimuli/*.py",
+    "theory/*.py",
     "experiments/common.py",
     "experiments/morphing.py",
     "seeds.py",
