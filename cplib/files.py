@@ -30,6 +30,13 @@ def _folder(variable: str, default: str) -> Path:
     return Path(chosen).expanduser().absolute()
 
 
+def visible(folder: Path, pattern: str) -> list[Path]:
+    """List what matches, in order, without the files that a desktop leaves in folders it opens."""
+    found = {path.relative_to(folder).parts: path for path in folder.glob(pattern)}
+    litter = (".", "__MACOSX", "Thumbs.db", "desktop.ini")
+    return [found[parts] for parts in sorted(found) if not any(p.startswith(litter) for p in parts)]
+
+
 @contextmanager
 def write_atomically(path: Path) -> Iterator[BinaryIO]:
     """Open a file that takes the name ``path`` only once it is whole."""

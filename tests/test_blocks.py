@@ -45,7 +45,14 @@ def test_every_item_is_in_one_small_block_and_meets_its_own_kind(sizes, size, se
         assert len(items) <= size
         assert ((met != 1) | (np.bincount(labels) == 1)).all()
     found = blocks.categoricality(measured(blocks, x))
-    assert 0 <= found.low <= found.value <= found.high <= 1
+    assert (found.low is None) == (len(blocks.items) < 10)
+    assert 0 <= (found.low or 0) <= found.value <= (found.high or 1) <= 1
+
+
+def test_chance_is_low_even_when_many_blocks_hold_one_category():
+    x, labels = planted([500, 500], centres=0)
+    blocks = Blocks(labels, 1000, size=8)
+    assert blocks.shuffled(measured(blocks, x)).value < 0.07  # KS's 99.9% point for these pairs
 
 
 def test_equal_categories_give_scipys_statistic_on_the_same_pairs():

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from cplib.publish.book import Book
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -21,3 +23,50 @@ def test_examples_run(page, capsys):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_map_on_the_front_page_has_every_chapter_section_figure_and_equation():
+    rows = re.findall(
+        r"^\| \[.*\]\((\w+)\.ipynb\) \|(.*)\|$", (ROOT / "book/index.md").read_text("utf-8"), re.M
+    )
+    assert [name for name, _ in rows] == list(Book(ROOT).chapters)
+    cells = [cells for _, row in rows if len(cells := row.split("|")) == 4]
+    sections, figures, equations = (
+        {*re.split(r"[ ,]+", " ".join(c))} for c in [*zip(*cells, strict=True)][1:]
+    )
+    assert sections >= {
+        *[
+            "2.1",
+            "2.2",
+            "2.3",
+            "2.4",
+            "2.5",
+            "3.1.1",
+            "3.1.2",
+            "3.2.1",
+            "3.2.2",
+            "3.2.3",
+            "3.2.4",
+            "3.3.1",
+        ]
+    }
+    assert sections >= {
+        *[
+            "3.3.2",
+            "4.1",
+            "4.2.1",
+            "4.2.2",
+            "5",
+            "A.1",
+            "A.2",
+            "A.3",
+            "A.4",
+            "A.5",
+            "B",
+            "C",
+            "D.1",
+            "D.2",
+        ]
+    }
+    assert figures >= {*"12345678", "A.1", "B.1", "C.1", "D.1", "D.2"}
+    assert equations >= {*"123456", "A.1", "A.12", "A.13", "A.14", "A.15"}

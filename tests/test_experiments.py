@@ -11,7 +11,6 @@ from cplib import experiments, results
 from cplib.errors import CplibError
 from tests import smoke
 
-ON_PHOTOGRAPHS = ("cats_dogs", "vgg16", "cifar_dropout")  # their chapters describe our copies
 ALL = pytest.mark.parametrize("experiment", experiments.EXPERIMENTS.values(), ids=lambda e: e.name)
 
 
@@ -64,7 +63,7 @@ def test_the_reference_scale_is_recorded_from_committed_code(experiment):
     assert len(list((results.RECORDED.folder / experiment.name).iterdir())) == found.n_recorded
     for trial in found.finished:
         assert int(trial.provenance["commit"], 16)
-        assert trial.provenance.get("original_data", True) or experiment.name in ON_PHOTOGRAPHS
+        assert trial.provenance.get("original_data", True) or experiment.recorded_on_copies
         if experiment.builds_on:
             parent = results.load(experiment.builds_on.study()).finished[0]
             assert trial.made_from["parent"] == parent.output.fingerprint()
@@ -86,7 +85,7 @@ def test_claims_have_distinct_ids():
 def test_small_scales_need_no_download_but_for_photographs(experiment):
     assert not results.downloads_for([experiment.study("smoke")])
     needed = results.downloads_for([experiment.study("quick")])
-    assert bool(needed) == (experiment.name in ON_PHOTOGRAPHS)
+    assert bool(needed) == experiment.recorded_on_copies
 
 
 @pytest.mark.parametrize(
@@ -130,3 +129,9 @@ def test_an_estimate_from_one_network_is_over_stimuli():
         assert with_interval
         assert all(finding.basis.endswith("one network") for finding in with_interval)
         assert all(f.verdict == "inconclusive" for f in found if f not in with_interval)
+
+
+def test_trials_on_a_copy_of_the_data_are_not_pooled_with_a_users_own():
+    study = experiments.get("cifar_dropout").study
+    assert results.load(study(trials=1)).n_recorded == 3
+    assert results.load(study(trials=20)).n_recorded == 0

@@ -37,7 +37,7 @@ READABLE = {
     "chien é/palette.gif": (encoded(plain(0, "P"), "GIF", transparency=0), (255, 255, 255)),
 }
 UNREADABLE = {
-    "cat/Thumbs.db": b"\xd0\xcf\x11\xe0" * 20,
+    "cat/index.db": b"\xd0\xcf\x11\xe0" * 20,
     "cat/empty.jpg": b"",
     "cat/half.jpg": encoded(NOISE, "JPEG")[:1500],
     "chien é/cut.png": encoded(NOISE)[:1500],
@@ -88,3 +88,12 @@ def test_a_folder_without_classes_is_refused_with_the_cause(tmp_path):
         datasets.read_images(tmp_path, 8)
     with pytest.raises(CplibError, match="is not a folder"):
         datasets.read_images(tmp_path / "absent", 8)
+
+
+def test_linked_classes_are_read_and_broken_links_are_listed(tmp_path):
+    lay_out(tmp_path, {"elsewhere/a.png": encoded(NOISE), "photos/dog/b.png": encoded(NOISE)})
+    (tmp_path / "photos/cat").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "photos/dog/gone.png").symlink_to(tmp_path / "nowhere.png")
+    found = datasets.read_images(tmp_path / "photos", 4)
+    assert list(found.labels) == ["cat", "dog"]
+    assert [path.name for path in found.skipped] == ["gone.png"]

@@ -53,6 +53,7 @@ def test_a_large_download_is_announced_and_waits_for_a_yes(cifar):
 
 def test_a_changed_file_changes_the_fingerprint_and_a_cut_one_is_named(cifar):
     batch = datasets.fetch("cifar10", yes=True) / "test_batch.bin"
+    batch.with_name(".DS_Store").write_bytes(b"left by a file browser")
     before, original = datasets.fingerprint("cifar10")
     batch.write_bytes(cifar_batch(4))
     after, still_original = datasets.fingerprint("cifar10")
@@ -80,7 +81,7 @@ def test_cats_and_dogs_skip_bad_files_and_keep_their_labels(serve):
     serve("cats_dogs", {"kagglecatsanddogs_5340.zip": archive.getvalue()})
     datasets.fetch("cats_dogs", yes=True)
     x, y, x_test, y_test, n_skipped = datasets.load_cats_dogs(4)
-    assert (len(y), len(y_test), n_skipped) == (16, 4, 2)
+    assert (len(y), len(y_test), n_skipped) == (16, 4, 1)
     levels = np.r_[x[:, 0, 0, 0], x_test[:, 0, 0, 0]]
     assert len(set(levels)) == 20
     assert list(levels > 100) == [*y, *y_test]

@@ -11,7 +11,7 @@ import pooch
 
 from cplib.consent import confirm
 from cplib.errors import DataUnavailable, check_known
-from cplib.files import data_folder
+from cplib.files import data_folder, visible
 
 _ASK_ABOVE_MEGABYTES = 100
 
@@ -182,9 +182,9 @@ def _receipt(name: str) -> Path:
 def _hash(paths: list[Path]) -> str:
     digest = hashlib.sha256()
     for top in paths:
-        # `rglob` does not enter linked folders, so list the first level apart.
-        inside = [p for child in top.glob("*") for p in (child, *child.rglob("*"))]
-        for path in sorted(filter(Path.is_file, [top, *inside]), key=Path.as_posix):
+        # A pattern does not enter linked folders, so list the first level apart.
+        inside = [p for child in visible(top, "*") for p in (child, *visible(child, "**/*"))]
+        for path in filter(Path.is_file, [top, *inside]):
             with path.open("rb") as file:
                 digest.update(bytes(path.relative_to(top)))
                 digest.update(hashlib.file_digest(file, "sha256").digest())

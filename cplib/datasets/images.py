@@ -10,6 +10,7 @@ from PIL import Image, ImageOps
 
 from cplib import checks
 from cplib.errors import CplibError
+from cplib.files import visible
 
 FITS = ("squash", "nearest", "crop")
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "PPM")  # told by content, not by name
@@ -49,8 +50,12 @@ def read_images(
     most = np.inf if per_class is None else checks.integer("per_class", per_class, least=1)
     if not root.is_dir():
         raise CplibError(f"{root} is not a folder.")
-    entries = _visible(root, "*")
-    classes = {p.name: [f for f in _visible(p, "**/*") if f.is_file()] for p in entries}
+    entries = visible(root, "*")
+    # Links are kept, so that one which leads to no image is listed as skipped.
+    classes = {
+        entry.name: [path for path in visible(entry, "**/*") if path.is_file() or path.is_symlink()]
+        for entry in entries
+    }
     skipped = {path: "not in a class's folder" for path in entries if not path.is_dir()}
     x = np.empty((sum(int(min(len(f), most)) for f in classes.values()), size, size, 3), np.uint8)
     labels: list[str] = []
@@ -74,12 +79,6 @@ def read_images(
             f"one. {len(skipped)} files were skipped{example}."
         )
     return Images(x[: len(paths)], np.array(labels), paths, skipped)
-
-
-def _visible(folder: Path, pattern: str) -> list[Path]:
-    found = {path.relative_to(folder).parts: path for path in folder.glob(pattern)}
-    hidden = (".", "__MACOSX")
-    return [found[parts] for parts in sorted(found) if not any(p.startswith(hidden) for p in parts)]
 
 
 def read_image(path: Path | str, size: int, *, fit: str = "squash") -> Pixels:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import keras
 
 LAYERS = ["conv_1.2", "conv_2.2", "conv_3.2", "average"]
-LOOPS = {"a": "the face", "b": "the whole body"}
+LOOPS = ("a", "b")  # faces, and whole bodies
 ANCHORS = {0: "corgi", 7: "tabby", 14: "Siamese", 21: "pug", 28: "corgi"}  # labelled by a model
 PUBLISHED_ACCURACY = pd.Series(
     [0.618, 0.724, 0.8426, 0.8857, 0.908, 0.9257, 0.9416, 0.9505], [1, 5, 10, 15, 20, 30, 50, 100]
@@ -134,13 +134,18 @@ def contrast(half: pd.DataFrame, column: str) -> float:
     return float(np.log2(boundary / within[column].mean()))
 
 
+def by_half(rows: pd.DataFrame, statistic: Callable[[pd.DataFrame], float]) -> pd.Series:
+    """Take a statistic of each half of each loop, for each network."""
+    halves = rows.groupby(["seed", "loop", rows.step // (LOOP_FRAMES // 2)])
+    return pd.Series({key: statistic(half) for key, half in halves})
+
+
 def estimate(statistic: Callable[[pd.DataFrame], float]) -> Callable[[Results], Estimate]:
     """Average a statistic of half loops: over networks, or with only one, over its four halves."""
 
     def measure(results: Results) -> Estimate:
         rows = results.table("steps")
-        halves = rows.groupby(["seed", "loop", rows.step // (LOOP_FRAMES // 2)])
-        values = pd.Series({key: statistic(half) for key, half in halves})
+        values = by_half(rows, statistic)
         if not np.isfinite(values).all():
             raise NothingToMeasure("A layer does not respond to the morphs.")
         if rows.seed.nunique() > 1:
@@ -255,4 +260,5 @@ EXPERIMENT = Experiment(
         "paper": {Settings(): 10},
     },
     claims=CLAIMS,
+    recorded_on_copies=True,
 )

@@ -151,16 +151,31 @@ def best_rates(accuracy: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(RATES[np.nanargmax(accuracy, axis=1)])
 
 
-def _too_short(results: Results) -> str:
-    return f"under {_SHORT} epochs" if results.trials()[0].protocol["epochs"] < _SHORT else ""
+def _too_small(least_epochs: int) -> Callable[[Results], str]:
+    def shortfall(results: Results) -> str:
+        asked, paper = Settings(**results.trials()[0].protocol), Settings()
+        if asked.width < paper.width:  # fewer units leave fewer to spare, whatever the depth
+            return "narrower layers"
+        if asked.n_train < paper.n_train:
+            return "fewer images"
+        return f"under {least_epochs} epochs" if asked.epochs < least_epochs else ""
+
+    return shortfall
 
 
-def _claim(id: str, text: str, statistic: Statistic, score: str, **options: Any) -> Claim:
+def _claim(id: str, text: str, statistic: Statistic, score: str, epochs: int = _BEST) -> Claim:
     published = round(float(statistic(PUBLISHED)), 4) if score == "best_ten" else None
-    rule = options.pop("rule", Rule(low=0))
     id, text = f"cifar-{id}-{score}", f"{text}; {SCORES[score]}"
     return Claim(
-        id, "D.1", "D.1", text, published, READ, rule, estimate(statistic, score), **options
+        id,
+        "D.1",
+        "D.1",
+        text,
+        published,
+        READ,
+        Rule(low=0),
+        estimate(statistic, score),
+        _too_small(epochs),
     )
 
 
@@ -184,14 +199,14 @@ def _claims(score: str) -> list[Claim]:
             "The best rate is higher in layer 1 than at the input (difference)",
             lambda accuracy: np.diff(best_rates(accuracy), axis=0)[0],
             score,
-            shortfall=_too_short,
+            epochs=_SHORT,
         ),
         _claim(
             "best-2",
             "The best rate is higher in layer 2 than in layer 1 (difference)",
             lambda accuracy: np.diff(best_rates(accuracy), axis=0)[1],
             score,
-            shortfall=_too_short,
+            epochs=_SHORT,
         ),
     ]
 
@@ -212,4 +227,5 @@ EXPERIMENT = Experiment(
         "paper": _sweep(10),
     },
     claims=[claim for score in SCORES for claim in _claims(score)],
+    recorded_on_copies=True,
 )

@@ -14,7 +14,7 @@ from cplib import checks, datasets
 from cplib.datasets.photographs import Collection
 from cplib.experiments.common import INDICES, PAPER, QUALITATIVE, READ
 from cplib.files import DAMAGED_ARCHIVE, write_atomically
-from cplib.measures import Estimate
+from cplib.measures import Estimate, mean_interval
 from cplib.measures.blocks import GROUP, Blocks, pair_distances
 from cplib.measures.distance import METRICS
 from cplib.measures.intervals import percentile_interval
@@ -85,7 +85,7 @@ def trial(settings: Settings, job: Job) -> Output:
         values = {index: one.value for index, one in found.items()}
         rows.append({"layer": layer, **values, "low": main.low, "high": main.high})
         for index, one in found.items():
-            draws.setdefault(index, []).append(one.draws)
+            draws.setdefault(index, []).append([] if one.draws is None else one.draws)
     targets = images.targets[np.concatenate(blocks.items)]
     summary = {
         "folder": images.name,
@@ -96,7 +96,8 @@ def trial(settings: Settings, job: Job) -> Output:
     }
     if (targets >= 0).all():
         summary["top_1"] = np.mean(guesses == targets)
-    tables = {"layers": pd.DataFrame(rows), "summary": pd.DataFrame([summary])}
+    layers = pd.DataFrame(rows).astype({"low": float, "high": float})
+    tables = {"layers": layers, "summary": pd.DataFrame([summary])}
     return Output(tables, {index: np.array(found, np.float16) for index, found in draws.items()})
 
 
@@ -140,10 +141,15 @@ def _estimate(
     statistic: Statistic, trained: tuple[bool, ...], index: str = "categoricality"
 ) -> Callable[[Results], Estimate]:
     def measure(results: Results) -> Estimate:
-        outputs = [results.trials(trained=state)[0].output for state in trained]
-        value = statistic(*(o.tables["layers"][index].to_numpy() for o in outputs))
-        draws = [output.arrays[index].astype(float) for output in outputs]
-        return percentile_interval(float(value), statistic(*draws), "blocks of images, one network")
+        runs = list(zip(*(results.trials(trained=state) for state in trained), strict=False))
+        values = [
+            float(statistic(*(t.output.tables["layers"][index].to_numpy() for t in run)))
+            for run in runs
+        ]
+        draws = [one.output.arrays[index].astype(float) for one in runs[0]]
+        if len(runs) > 1 or not all(one.size for one in draws):
+            return mean_interval(values, "seeds, on the same images")
+        return percentile_interval(values[0], statistic(*draws), "blocks of images, one network")
 
     return measure
 
@@ -154,6 +160,13 @@ def _claim(
     published = round(float(statistic(*(PUBLISHED[state] for state in trained))), 3)
     measure = _estimate(statistic, trained)
     return Claim(f"vgg-{id}", "3.3.2", "8", text, published, READ, rule, measure, **options)
+
+
+def _unlike_the_papers(results: Results) -> str:
+    run = results.table("summary").iloc[0]
+    return (
+        "other weights" if run.weights != "keras" else "" if run.folder == "val" else "ImageNetV2"
+    )
 
 
 def _gain(layers: slice) -> Statistic:
@@ -220,7 +233,7 @@ CLAIMS = [
         Rule.within(0.064, of=0.8),
         lambda profile: profile[-1],
         True,
-        shortfall=lambda r: "" if r.trials()[0].protocol["weights"] == "keras" else "other weights",
+        shortfall=_unlike_the_papers,
     ),
     _control("shuffled", "With shuffled labels, depth makes no difference", _SMALL),
     *(
@@ -246,4 +259,5 @@ EXPERIMENT = Experiment(
         "paper": _both(weights="keras", per_class=5),
     },
     claims=CLAIMS,
+    recorded_on_copies=True,
 )

@@ -14,7 +14,7 @@ from cplib.measures.separation import block_categoricality
 from cplib.seeds import stream
 
 GROUP = 4  # the most items of one category that are dealt together
-_NUMBERS_AT_ONCE = 2**16
+_NUMBERS_AT_ONCE, _FEWEST_BLOCKS = 2**16, 10
 
 
 class Blocks:
@@ -35,19 +35,16 @@ class Blocks:
         self._block = np.repeat(np.arange(len(pairs)), [pair.shape[1] for pair in pairs])
 
     def categoricality(self, distances: Floats) -> Estimate:
-        """Return the index, with an interval from resampling blocks."""
-        return block_categoricality(self._pairs(self._codes, distances), self._seed)
+        """Return the index. Its interval resamples blocks, and under ten of them give none."""
+        return self._if_enough(block_categoricality(self._pairs(distances), self._seed))
 
     def shuffled(self, distances: Floats) -> Estimate:
-        """Return the index after shuffling the labels within each block: what chance gives."""
-        codes, random = self._codes.copy(), stream(self._seed, "shuffles")
-        for block in self.items:
-            codes[block] = random.permutation(codes[block])
-        return block_categoricality(self._pairs(codes, distances), self._seed)
+        """Return what chance gives: the index when "same" and "different" are dealt at random."""
+        return self.categoricality(stream(self._seed, "shuffles").permutation(distances))
 
     def clustering_index(self, distances: Floats) -> Estimate:
         """Return the index of :func:`cplib.clustering_index`."""
-        pairs, n = self._pairs(self._codes, distances), len(self.items)
+        pairs, n = self._pairs(distances), len(self.items)
         cells = 2 * self._block + pairs.within
         mass, sums = (
             np.bincount(cells, w, 2 * n).reshape(n, 2)
@@ -58,11 +55,15 @@ class Blocks:
         )
         between, within = (counts @ sums / np.maximum(counts @ mass, 1e-300)).T
         value, *draws = (between - within) / np.maximum(between + within, 1e-300)
-        return percentile_interval(float(value), np.array(draws), f"{n} blocks of items")
+        found = percentile_interval(float(value), np.array(draws), f"{n} blocks of items")
+        return self._if_enough(found)
 
-    def _pairs(self, codes: Indices, distances: Floats) -> Pairs:
-        one, other = codes[self._first], codes[self._second]
-        within, sizes = one == other, np.bincount(codes)
+    def _if_enough(self, found: Estimate) -> Estimate:
+        return found if len(self.items) >= _FEWEST_BLOCKS else Estimate(found.value)
+
+    def _pairs(self, distances: Floats) -> Pairs:
+        one, other = self._codes[self._first], self._codes[self._second]
+        within, sizes = one == other, np.bincount(self._codes)
         met = np.bincount(one[within], minlength=len(sizes))
         weight = 1 / np.where(within, met[one], sizes[one] * sizes[other])
         weight /= np.bincount(within, weight)[within.astype(np.intp)]

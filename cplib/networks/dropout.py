@@ -14,14 +14,14 @@ from cplib.networks.backend import Tensor
 class ScheduledDropout(layers.Layer):
     """Bernoulli dropout whose rate goes in a line from ``start`` to ``end`` over ``steps`` batches.
 
-    With no ``end``, the rate is constant.
+    With no ``end``, the rate is constant. Every batch with the noise on is a step, even in reading.
     """
 
     def __init__(
         self, start: float, end: float | None = None, steps: int = 1, seed: int = 0, **options: Any
     ) -> None:
         super().__init__(**options)
-        self._arguments = {"start": start, "end": end, "steps": steps, "seed": seed}
+        self._seed = seed
         self.seed_generator = keras.random.SeedGenerator(seed)
         self.line = self.add_weight((3,), "zeros", trainable=False, name="line")
         self.done = self.add_weight((), "zeros", trainable=False, name="done")
@@ -32,6 +32,7 @@ class ScheduledDropout(layers.Layer):
         rates = [checks.rate("dropout", rate) for rate in (start, start if end is None else end)]
         self.line.assign([*rates, max(checks.integer("steps", steps, least=1) - 1, 1)])
         self.done.assign(0.0)
+        self._schedule = (float(start), None if end is None else float(end), int(steps))
 
     def call(self, x: Tensor, training: bool = False) -> Tensor:
         if not training:
@@ -46,7 +47,8 @@ class ScheduledDropout(layers.Layer):
         return shape
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), **self._arguments}
+        schedule = dict(zip(("start", "end", "steps"), self._schedule, strict=True))
+        return {**super().get_config(), **schedule, "seed": self._seed}
 
 
 def _uniform_like(x: Tensor, generator: keras.random.SeedGenerator) -> Tensor:

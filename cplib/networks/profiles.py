@@ -94,7 +94,8 @@ def layer_categoricality(
         else:
             found = _in_pairs(probe, inputs, codes, n_pairs, size // 2, seed)
     rows = [(name, one.value, one.low, one.high) for name, one in found.items()]
-    return pd.DataFrame(rows, columns=["layer", "categoricality", "low", "high"])
+    table = pd.DataFrame(rows, columns=["layer", "categoricality", "low", "high"])
+    return table.astype({"low": float, "high": float})
 
 
 def _bytes_an_item(

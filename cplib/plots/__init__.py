@@ -1,7 +1,7 @@
 """Tables in, axes out. Each function takes ``ax=``, and neither shows nor saves."""
 
 from cplib.plots.digits import digit_cloud, digit_rows, thumbnails
-from cplib.plots.lines import curves, identification, layer_profile, published
+from cplib.plots.lines import curves, identification, layer_profile, other_indices, published
 from cplib.plots.loops import loop_anchors, loop_distances, loop_posteriors
 from cplib.plots.plane import virtual_input_plane
 from cplib.plots.style import BLUE, GREEN, GREY, ORANGE, RED, STYLE, by_depth
@@ -35,6 +35,7 @@ __all__ = [
     "loop_distances",
     "loop_posteriors",
     "network_diagram",
+    "other_indices",
     "published",
     "slot_map",
     "thumbnails",

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from cplib.measures import mean_interval
-from cplib.plots.style import BLUE, GREY, RED
+from cplib.plots.style import BLUE, GREEN, GREY, ORANGE, RED
 
 
 def _band(values: pd.Series) -> tuple[float, float]:
@@ -81,4 +81,20 @@ def layer_profile(
     if table.layer.nunique() > 8:
         plt.setp(ax.get_xticklabels(), rotation=60, ha="right", rotation_mode="anchor")
     ax.grid(axis="y", linestyle=":")
+    return ax
+
+
+def other_indices(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Draw a layer profile by each of five indices, which are the table's columns."""
+    ax = ax or plt.gca()
+    for column, label, colour, marker in (
+        ("cosine", "cosine", GREY, "o"),
+        ("correlation", "correlation", BLUE, "^"),
+        ("euclidean", "Euclidean", RED, "v"),
+        ("clustering_index", "clustering index", ORANGE, "s"),
+        ("shuffled", "shuffled labels", GREEN, "."),
+    ):
+        options = {"color": colour, "marker": marker, "markersize": 4, "linewidth": 1.2}
+        layer_profile(table, y=column, label=label, legend=False, ax=ax, **options)
+    ax.set(ylabel="index", ylim=(-0.03, 1.03))
     return ax

@@ -72,7 +72,8 @@ class Experiment:
 
     ``scales`` maps each scale to its conditions, and each condition to a number of trials. Raise
     ``revision`` whenever the trial comes to compute something else. With ``builds_on``, every
-    trial gets the output of that experiment's first trial at the same scale.
+    trial gets the output of that experiment's first trial at the same scale. If the shipped trials
+    are ``recorded_on_copies`` of the data, they are never pooled with a user's further trials.
     """
 
     name: str
@@ -82,6 +83,7 @@ class Experiment:
     scales: Mapping[str, Mapping[Any, int]]
     claims: "Sequence[Claim]"
     builds_on: "Experiment | None" = None
+    recorded_on_copies: bool = False
 
     @property
     def settings(self) -> list[str]:
@@ -109,8 +111,10 @@ class Experiment:
         except (TypeError, ValueError) as error:
             raise CplibError(f"{self.name}: {error}") from error
         parent = self.builds_on.study(scale).tasks[0] if self.builds_on else None
+        more = max(counts.values()) > max(self.scales[scale].values())
+        shipped = scale == "reference" and not (self.recorded_on_copies and more)
         tasks = [
-            Task(self, protocol, first_seed + index, scale == "reference", parent)
+            Task(self, protocol, first_seed + index, shipped, parent)
             for index in range(max(counts.values()))
             for protocol, count in counts.items()
             if index < count

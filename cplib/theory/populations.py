@@ -1,6 +1,7 @@
 """A population code: many noisy neurons, each tuned to a preferred stimulus."""
 
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,6 +30,16 @@ class Population:
         positive_each("width", self.width, len(as_points("centres", self.centres)))
         checks.positive("gain", self.gain)
         checks.positive("baseline", self.baseline)
+
+    @classmethod
+    def tiling(cls, centres: ArrayLike, **options: Any) -> Self:
+        """Cover a line with curves that overlap equally: 1.5 times as wide as their spacing.
+
+        >>> Population.tiling([0, 1, 2, 4]).width.tolist()
+        [1.5, 1.5, 2.25, 3.0]
+        """
+        line = np.sort(as_points("centres", centres, 1)[:, 0])
+        return cls(line, 1.5 * np.gradient(line), **options)
 
     def tuning(self, x: ArrayLike) -> tuple[Floats, Floats]:
         """Return the mean responses, shaped ``(n, N)``, and their slopes, ``(n, N, K)``."""
