@@ -119,8 +119,11 @@ class Probe:
         weights = [convert(variable.value) for variable in model.trainable_variables]
         others = [convert(variable.value) for variable in model.non_trainable_variables]
         for start in range(0, len(inputs), self._batch_size):
-            outputs, others = self._call(weights, others, inputs[start : start + self._batch_size])
-            yield start, [np.asarray(output) for output in keras.tree.flatten(outputs)]
+            batch = inputs[start : start + self._batch_size]
+            # With oneDNN, TensorFlow 2.22 convolves one image hundreds of times slower than two.
+            padded = np.repeat(batch, 2, axis=0) if len(batch) == 1 else batch
+            outputs, others = self._call(weights, others, padded)
+            yield start, [np.asarray(one)[: len(batch)] for one in keras.tree.flatten(outputs)]
         if self._noise:  # keep the advanced seeds, so that the next call draws new noise
             for variable, value in zip(model.non_trainable_variables, others, strict=True):
                 variable.assign(value)

@@ -77,8 +77,9 @@ def layer_profile(
     if y == "categoricality" and "low" in table and table.layer.is_unique:
         colour = options.get("color", GREY)
         ax.fill_between(table.layer, table.low, table.high, color=colour, alpha=0.2, linewidth=0)
-    ax.set_xticks(ax.get_xticks(), [t.get_text().replace("_", " ") for t in ax.get_xticklabels()])
-    if table.layer.nunique() > 8:
+    names = table.layer.unique()
+    ax.set_xticks(ax.convert_xunits(list(names)), [name.replace("_", " ") for name in names])
+    if len(names) > 8:
         plt.setp(ax.get_xticklabels(), rotation=60, ha="right", rotation_mode="anchor")
     ax.grid(axis="y", linestyle=":")
     return ax
