@@ -1,16 +1,38 @@
 format: jb-book
 root: index
 parts:
+  - caption: The theory
+    chapters:
+      - file: perception
+      - file: coding
+      - file: geometry
+      - file: decoder
+      - file: two_measures
   - caption: Two toy problems
     chapters:
       - file: toy_1d
       - file: toy_2d
+      - file: toy_controls
   - caption: Handwritten digits
     chapters:
       - file: digit_autoencoder
       - file: digit_boundary
       - file: digit_depth
       - file: digit_categoricality
+      - file: digit_controls
+  - caption: Photographs
+    chapters:
+      - file: cats_dogs
+      - file: imagenet
+  - caption: Dropout and transfer
+    chapters:
+      - file: dropout_depth
+      - file: dropout_view
+      - file: transfer
+  - caption: People and brains
+    chapters:
+      - file: haskins
+      - file: neurons
   - caption: What makes a category hard
     chapters:
       - file: textures
@@ -22,5 +44,6 @@ parts:
   - caption: Reference
     chapters:
       - file: scoreboard
+      - file: differences
       - file: glossary
       - file: bibliography

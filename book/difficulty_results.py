@@ -15,7 +15,7 @@
 # categorical perception; $p_d$ and noise make tasks harder, as predicted; and so does $d$, against
 # the prediction and with no explanation.
 #
-# We run a balanced sample of the grid twice, with the stimuli as the author's code makes them and
+# We run the whole grid twice, with the stimuli as the author's code makes them and
 # as the paper describes them. The page runs in about 15 seconds; `None` keeps the paper's value.
 
 # %% tags=["parameters"]
@@ -86,14 +86,13 @@ fig, axes = plt.subplots(1, 2, figsize=(7.4, 3.1), sharex=True, sharey=True)
 for ax, (name, style) in zip(axes, plots.GENERATOR_STYLES.items(), strict=True):
     rows = tasks[name]
     ax.scatter(
-        rows.loss, rows.cp, s=8, color=style["color"], alpha=0.5, linewidths=0
+        rows.loss, rows.cp, s=4, color=style["color"], alpha=0.3, linewidths=0
     )
     ax.set(
         title=f"as {name}: r = {rows.loss.corr(rows.cp):.2f}",
         xlabel=AXES["loss"],
     )
 axes[0].set(ylabel=AXES["cp"])
-page.numbers(n_tasks=len(tasks["released"]))
 page.figure(
     fig,
     "**The paper's Fig. 4, redrawn.** Each point is a task. The paper has r = -0.81, losses up "
@@ -140,8 +139,7 @@ def draw(numbers, columns=2):
 # ## The number of features, $k$
 #
 # In every figure from here on, compare the orange diamonds, which are the paper's means, with our
-# two sets. Bars are 95% intervals of each mean. A mean of fewer than four tasks has no bar, and is
-# very uncertain.
+# two sets. Bars are 95% intervals of each mean.
 
 # %% tags=["hide-input"]
 page.figure(
@@ -228,14 +226,11 @@ page.table(
 # %% [markdown]
 # ## What differs from the paper
 #
-# - **A sample of the grid.** These results hold {glue:text}`n_tasks` of the 4,368 tasks for each
-#   generator, balanced over the parameters. Figs. 5 and 6 rest on few of them. The `paper` scale
-#   runs them all.
 # - **Error bars.** The paper's have one length in each figure, which appears to be the spread of
 #   the plotted means. Ours show how well each mean is known.
 # - **Intervals of r** come from resampling tasks. That adds noise to the means, which pulls the
-#   interval towards zero. Where a mean rests on only a few tasks, the interval can be too narrow,
-#   so read it beside the p values.
+#   interval towards zero. They say how sure we can be of *these* means. The p values ask something
+#   else: whether a trend over so few levels could be chance.
 # - **Pools of microfeatures.** The paper shares 384 pools among its tasks, and we draw one for
 #   each. Its jump at $k = 11$ and drop at $k = 12$ could come from shared pools; we have not tested
 #   that.

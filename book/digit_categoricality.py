@@ -37,7 +37,6 @@ trials = None  # networks in each condition
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
-import pandas as pd
 from scipy.spatial.distance import pdist
 from scipy.stats import ks_2samp
 
@@ -196,35 +195,8 @@ page.claims(results, "3.2.4", "D.2")
 # {glue:text}`dense-above-convolutions`. The paper's own figure shows the same. The statement holds
 # for the first three convolutions only.
 #
-# ### Would another index agree?
-#
-# The table sets our index, from all pairs, beside the paper's procedure of 1,000 sampled pairs of
-# each kind, the same with Euclidean distance, and the clustering index of {cite:t}`mehrer2020`,
-# which compares only the two mean distances. Read down these columns: do they rank the layers
-# alike? The last one shows what 1,000 pairs give by chance.
-
-# %% tags=["hide-input"]
-columns = {
-    "categoricality": "all pairs",
-    "sampled": "sampled",
-    "sampled_euclidean": "Euclidean",
-    "clustering_index": "clustering index",
-    "sampled_shuffled": "shuffled labels",
-}
-trained = results.table("layers", state=study.DROPOUT)
-names = pd.Series(
-    trained.architecture + " " + trained.layer.str.replace("_", " "),
-    name="layer",
-)
-page.table(
-    trained.groupby(names, sort=False)[list(columns)]
-    .mean()
-    .rename(columns=columns)
-)
-
-# %% [markdown]
-# Broadly they do: each rises towards the output. The details depend on the index. With Euclidean
-# distance or with mean distances, the second convolution gains nothing on the first.
+# [A later chapter](digit_controls.ipynb) asks whether another index would agree, and follows these
+# profiles through training.
 #
 # ## What differs from the paper
 #

@@ -198,8 +198,8 @@ page.claims(results)
 #
 # One caution before reading this as a fact about *categories*. The hidden biases start at zero, so
 # every sigmoid is steepest at $x = 0$ before any learning, and $x = 0$ is also the boundary.
-# Weights that merely grew would give a peak there too. The second exercise separates the two
-# explanations.
+# Weights that merely grew would give a peak there too. [A later chapter](toy_controls.ipynb)
+# separates the two explanations.
 #
 # ## What differs from the paper
 #

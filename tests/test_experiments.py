@@ -125,6 +125,7 @@ def test_the_shipped_autoencoder_draws_the_digits_asked_for():
 def test_an_estimate_from_one_network_is_over_stimuli():
     for name in ("digit_depth", "digit_categoricality"):
         found = results.findings(results.load(experiments.get(name).study(trials=1)))
+        found = [finding for finding in found if finding.section != "Control"]
         with_interval = [finding for finding in found if finding.low is not None]
         assert with_interval
         assert all(finding.basis.endswith("one network") for finding in with_interval)

@@ -7,8 +7,8 @@ import pytest
 from cplib.results.provenance import PACKAGE
 
 LEVELS = [
-    {"checks", "errors", "files", "seeds"},
-    {"measures", "stimuli", "datasets"},
+    {"checks", "consent", "errors", "files", "seeds"},
+    {"measures", "theory", "stimuli", "datasets"},
     {"networks", "results"},
     {"experiments", "plots"},
     {"publish"},

@@ -1,5 +1,6 @@
 """The processes that run trials."""
 
+import gc
 import os
 import threading
 import time
@@ -78,6 +79,7 @@ def perform(task: Task, parent: Output, stem: Path) -> tuple[Output, str | None,
     def report(share: float) -> None:
         stem.with_suffix(".progress").write_bytes(bytes(int(1000 * share)))
 
+    gc.collect()  # the last trial's models hold cycles, and VGG16 is half a gigabyte
     started, cpu_started, failure = time.monotonic(), time.process_time(), None
     checkpoint = stem.with_suffix(".npz")
     resumed = checkpoint.exists()

@@ -1,0 +1,262 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Why a good code is categorical
+#
+# A brain has only so many neurons, and they are noisy. Where should it spend them, if all it wants
+# is to name the category? Section 2.2 and Appendices A.1 to A.3 of {cite:t}`bonnasse2022` answer:
+# at the boundary. Far from it, a small error about the stimulus changes nothing. Near it, the same
+# error changes the answer.
+#
+# This page computes each step of that argument, which comes from {cite:t}`bonnasse2008`. It runs in
+# about 10 seconds.
+
+# %% tags=["parameters"]
+seed = 0
+sd = 0.5  # of each category
+n_neurons = 16
+
+# %% [markdown]
+# ## The model
+#
+# A category $\mu$ gives rise to a stimulus $x$, which evokes a noisy response $\mathbf{r}$ in $N$
+# neurons. A read-out $g$ turns that into a probability for each category (Eq. A.1):
+#
+# $$
+# \mu \;\to\; x \;\xrightarrow{\text{coding}}\; \mathbf{r} \;\xrightarrow{\text{decoding}}\; g(\mu
+# \mid \mathbf{r})
+# $$
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize
+from scipy.special import rel_entr, softmax
+from scipy.stats import poisson
+
+from cplib import measures, plots, theory
+from cplib.publish import page
+
+page.start()
+
+grid = np.linspace(-2.5, 2.5, 501)  # integrals over x are sums over this
+
+
+def evenly(n):
+    return theory.Population(np.linspace(-2.5, 2.5, n))
+
+
+categories, population = theory.Categories(sds=sd), evenly(n_neurons)
+x, mu = categories.sample(20_000, seed=seed)
+r = population.respond(x, seed=seed)
+truth = categories.posterior(x)  # P(mu | x)
+ideal = theory.decode(population, categories, r, grid)  # P(mu | r)
+
+# %% [markdown]
+# ## Two ways to lose
+#
+# The read-out should say what someone who saw $x$ itself would say. Its cost is the
+# {term}`Kullback-Leibler divergence` between the two (Eq. A.2). Angle brackets are averages over
+# stimuli and responses. The mean cost is the cross-entropy loss that classifiers are trained on,
+# less a part that no read-out can change: $H(\mu \mid x)$, the doubt about the category that the
+# stimulus itself leaves (Eq. A.3).
+#
+# $$
+# \bar{C} = \Big\langle \sum_\mu P(\mu \mid x) \ln \frac{P(\mu \mid x)}{g(\mu \mid \mathbf{r})}
+# \Big\rangle         = \big\langle -\ln g(\mu \mid \mathbf{r}) \big\rangle - H(\mu \mid x)
+# $$
+#
+# That cost splits in two (Eq. A.4). The *coding cost* is the information about the category that
+# the stimulus had and the neurons lost, $I(\mu, x) - I(\mu, \mathbf{r})$, where $I$ is the
+# {term}`mutual information` (Eqs. A.5 and A.7). The *decoding cost* is the divergence of $g$ from
+# the ideal read-out $P(\mu \mid \mathbf{r})$ (Eqs. A.6 and A.8). To check, take read-outs that are
+# too timid, ideal, and too bold.
+
+
+# %%
+def divergence(p, q):
+    return rel_entr(p, q).sum(axis=1)
+
+
+coding = theory.mutual_information(truth) - theory.mutual_information(ideal)
+table = {}
+for name, power in {"timid": 0.5, "ideal": 1, "bold": 2}.items():
+    g = softmax(power * np.log(ideal), axis=1)
+    decoding = divergence(ideal, g).mean().round(9) + 0
+    surprise = np.log(truth / g)[np.arange(len(mu)), mu]
+    table[name] = {
+        "cost (A.2)": divergence(truth, g).mean(),
+        "from labels (A.3)": surprise.mean(),
+        "coding (A.5)": coding,
+        "decoding (A.6)": decoding,
+        "their sum (A.4)": coding + decoding,
+    }
+page.table(pd.DataFrame(table).T.rename_axis("read-out"))
+
+# %% [markdown]
+# The first two columns and the last agree, up to sampling error. Only the decoding cost depends on
+# $g$, and the ideal read-out brings it to zero (Eq. A.9). What remains is the coding cost. To lower
+# that, the *code* has to change.
+#
+# ## Two Fisher informations
+#
+# {term}`Fisher information` measures how fast a probability distribution changes with $x$. There is
+# one for the neurons' response (Eq. A.11), and one for the category (Eq. A.12):
+#
+# $$
+# F_\text{code}(x) = -\Big\langle \frac{\partial^2 \ln P(\mathbf{r} \mid x)}{\partial x^2}
+# \Big\rangle_\mathbf{r} \qquad F_\text{cat}(x) = -\sum_\mu P(\mu \mid x) \frac{\partial^2 \ln P(\mu
+# \mid x)}{\partial x^2}
+# $$
+#
+# The library has closed forms for both. Here they are beside the definitions, at one stimulus.
+
+# %%
+at, h = 0.3, 1e-3
+near, curvature = [at - h, at, at + h], np.array([1, -2, 1]) / h**2
+
+spikes = population.respond(np.full(20_000, at), seed=seed)
+log_p = poisson.logpmf(spikes[:, None], population.means(near)).sum(axis=2)
+defined = -(log_p @ curvature).mean()
+print(f"F_code: {defined:.1f} by definition, {population.fisher(at)[0]:.1f}")
+
+p = categories.posterior(near)
+defined = -(curvature @ np.log(p)) @ p[1]
+print(f"F_cat: {defined:.3f} by definition, {categories.fisher(at)[0]:.3f}")
+
+# %% [markdown]
+# ## The coding cost of many neurons
+#
+# The central result is that for a large population the coding cost is a ratio of the two: how much
+# the answer is at stake at $x$, over how well the neurons resolve $x$ (Eqs. 1, 2 and A.10).
+#
+# $$
+# I(\mu, x) - I(\mu, \mathbf{r}) \;\to\; \frac{1}{2} \int \frac{F_\text{cat}(x)}{F_\text{code}(x)}
+# \, p(x) \, dx
+# $$
+#
+# Simulate the left side for ever larger populations, and see whether it meets the right.
+
+# %%
+f_cat, density = categories.fisher(grid), categories.density(grid)
+sizes, lost, predicted = [3, 4, 6, 10, 20, 50, 150], [], []
+for n in sizes:
+    larger = evenly(n)
+    read = theory.decode(larger, categories, larger.respond(x, seed=n), grid)
+    lost.append(measures.mean_interval(divergence(truth, read)))
+    predicted.append(theory.coding_cost(f_cat, larger.fisher(grid), density))
+
+# %% tags=["hide-input"]
+fig, ax = plt.subplots(figsize=(5.6, 3))
+ax.loglog(sizes[2:], predicted[2:], color=plots.GREEN, label="Eq. 2")
+values = np.array([one.value for one in lost])
+margins = [one.high - one.value for one in lost]
+ax.errorbar(
+    sizes, values, margins, fmt="o", color=plots.GREY, label="simulated"
+)
+ax.set(xlabel="neurons", ylabel="information lost (nats)")
+ax.legend()
+page.figure(
+    fig,
+    "The coding cost, simulated and from Eq. 2. The 95% intervals are smaller than the dots. With "
+    "under six neurons there are blind spots, where Eq. 2 is far too high to draw.",
+    alt="On logarithmic axes, the simulated loss falls with the number of neurons and joins the "
+    "straight line of the formula.",
+)
+page.numbers(limit_ratio=values[-1] / predicted[-1])
+
+# %% [markdown]
+# With 150 neurons the simulation is {glue:text}`limit_ratio` times the formula. It holds once the
+# tuning curves overlap enough to leave no gap.
+#
+# ## Try it: let the neurons move
+#
+# Now minimise that cost, by sliding each tuning curve along the line. Nothing in the cost mentions
+# a boundary. Watch where $F_\text{code}$ goes.
+
+# %%
+course = theory.optimise(population, categories, grid)
+for name, one in {"even": course[0], "optimised": course[-1]}.items():
+    cost = theory.coding_cost(f_cat, one.fisher(grid), density)
+    print(f"{name}: cost {cost:.4f}, F_code at 0 is {one.fisher(0)[0]:.0f}")
+
+# %% tags=["hide-input"]
+fig, axes = plt.subplots(1, 2, figsize=(7.6, 3.1), sharex=True)
+centres = np.array([one.centres for one in course])
+axes[0].plot(centres, range(len(course)), color=plots.GREY, linewidth=0.9)
+axes[0].set(xlabel="preferred stimulus", ylabel="step", ylim=(15, 0))
+shown = sorted({min(step, len(course) - 1) for step in (0, 1, 3, 60)})
+for step, colour in plots.by_depth(shown).items():
+    f_code = course[step].fisher(grid)
+    axes[1].plot(grid, f_code, color=colour, label=f"step {step}")
+best = np.sqrt(density * f_cat)
+best *= f_code.max() / best.max()
+axes[1].plot(grid, best, ":", color=plots.GREEN, label=r"$\sqrt{p F_{cat}}$")
+axes[1].set(xlabel="stimulus $x$", ylabel="$F_{code}$", xlim=(-2.6, 2.6))
+axes[1].legend(loc="upper left", handlelength=1.2)
+page.figure(
+    fig,
+    "Left: each neuron's path in the first steps. Right: the population's Fisher information. The "
+    "dotted curve, scaled to the same height, is explained below.",
+    alt="The neurons gather around the boundary, and the Fisher information goes from "
+    "flat to a peak at the boundary.",
+)
+
+# %% [markdown]
+# The information gathers at the boundary. Since discrimination is $d' = |\delta x|
+# \sqrt{F_\text{code}}$, this code shows [categorical perception](perception.ipynb). Many of the
+# neurons settle *beside* the boundary, since a tuning curve is informative on its slopes and not at
+# its top.
+#
+# ## The constraint sets the shape
+#
+# With no limit on resources, the cost is lowest when $F_\text{code}$ is infinite everywhere. So the
+# best code depends on what is scarce. If the budget fixes the mean of $F_\text{code}^a$ over
+# stimuli, a Lagrange multiplier gives
+#
+# $$
+# F_\text{code} \propto F_\text{cat}^{\,1 / (1 + a)} .
+# $$
+#
+# We check that by brute force, with a free value of $F_\text{code}$ at each of 25 stimuli.
+
+# %%
+points = np.linspace(-1, 1, 25)
+wanted, p = categories.fisher(points), categories.density(points)
+
+
+def within_budget(logs, a):
+    return np.exp(logs) / np.average(np.exp(a * logs), weights=p) ** (1 / a)
+
+
+def cost(logs, a):
+    return theory.coding_cost(wanted, within_budget(logs, a), p)
+
+
+for a in (0.01, 0.5, 1, 2):
+    logs = minimize(cost, np.zeros(25), args=a, tol=1e-9).x
+    power = np.polyfit(np.log(wanted), logs, 1)[0]
+    print(f"a = {a}: exponent {power:.3f}, and 1 / (1 + a) = {1 / (1 + a):.3f}")
+
+# %% [markdown]
+# The two informations are *proportional* only in the limit $a \to 0$, where what costs is the
+# logarithm of $F_\text{code}$. A fixed number of neurons is another constraint again. It fixes the
+# area under $F_\text{code}$, whatever $p(x)$ is, and then the best shape is the dotted
+# $\sqrt{p \, F_\text{cat}}$ above. Tuning curves of a set width can only come near it. Under every
+# one of these budgets the peak is at the boundary, and that is all the argument needs.
+#
+# ## Exercises
+#
+# 1. **Predict.** With `sd = 0.25` the categories hardly overlap, and few stimuli fall near the
+#    boundary. Will the neurons still gather there?
+# 2. **Change.** Use `theory.Categories(sds=[0.3, 0.7])`. Is the peak of $F_\text{cat}$ exactly
+#    where the two posteriors are equal?
+# 3. **Extend.** Derive the exponent $1 / (1 + a)$. Then find the best $F_\text{code}$ for a code
+#    that has to report $x$ itself, with the least squared error.

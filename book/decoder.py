@@ -1,0 +1,164 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Reading the code out
+#
+# Show the same ambiguous stimulus twice, and noisy neurons will give two different verdicts on it.
+# Appendices A.4 and A.5 of {cite:t}`bonnasse2022` say how much the verdicts vary, and use that for
+# a second argument that a good code is categorical. They illustrate it with a sketch, Fig. A.1.
+# Here we check the equations on a simulated decoder, and draw the figure from the simulation.
+#
+# The page runs in about 10 seconds.
+
+# %% tags=["parameters"]
+seed = 0
+probability = 0.7  # the true posterior of the stimulus in Fig. A.1
+presentations = 3000
+
+# %% [markdown]
+# ## The mean and variance of a verdict
+#
+# The [ideal read-out](coding.ipynb) is $g(\mu \mid \mathbf{r}) = P(\mu \mid \mathbf{r})$. For a
+# large population, over many responses to one stimulus, it is right on average (Eq. A.14), and its
+# variance is the noise in $x$ passed through the slope of the posterior (Eq. A.15):
+#
+# $$
+# \langle g(\mu \mid \mathbf{r}) \rangle = P(\mu \mid x)
+# \qquad
+# \operatorname{var} g(\mu \mid \mathbf{r}) = \frac{P'(\mu \mid x)^2}{F_\text{code}(x)}
+# $$
+#
+# How large is "large"? Try 12 weak neurons, and 100.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+from scipy.special import logit
+from scipy.stats import norm
+
+from cplib import plots, theory
+from cplib.publish import page
+
+page.start()
+
+categories, grid = theory.Categories(), np.linspace(-2.5, 2.5, 401)
+populations = {
+    n: theory.Population(np.linspace(-2.5, 2.5, n), gain=3.0) for n in (12, 100)
+}
+
+
+def verdicts(population, x):
+    spikes = population.respond(np.full(presentations, x), seed=seed)
+    return theory.decode(population, categories, spikes, grid)[:, 1]
+
+
+def predicted_sd(population, x):
+    p = categories.posterior(x)[:, 1]
+    return 4 * p * (1 - p) / np.sqrt(population.fisher(x))  # P' = 4 P (1 - P)
+
+
+probes = np.linspace(-1.2, 1.2, 13)
+g = {
+    n: np.array([verdicts(one, x) for x in probes])
+    for n, one in populations.items()
+}
+
+# %% tags=["hide-input"]
+fig, (left, right) = plt.subplots(1, 2, figsize=(7.4, 3))
+line = np.linspace(-1.3, 1.3, 200)
+left.plot(line, categories.posterior(line)[:, 1], color="0.6", label="Eq. A.14")
+for (n, one), colour, marker in zip(
+    populations.items(), (plots.ORANGE, plots.GREY), "so", strict=True
+):
+    dots = {"color": colour, "marker": marker, "linestyle": "", "markersize": 4}
+    left.plot(probes, g[n].mean(axis=1), label=f"{n} neurons", **dots)
+    right.plot(probes, g[n].std(axis=1), **dots)
+    right.plot(line, predicted_sd(one, line), color=colour, linewidth=1)
+left.set(xlabel="stimulus $x$", ylabel="mean of $g$")
+right.set(xlabel="stimulus $x$", ylabel="standard deviation of $g$")
+left.legend()
+page.figure(
+    fig,
+    "Dots are simulated, and lines are Eqs. A.14 (left) and A.15 (right).",
+    alt="With 100 neurons the simulated mean and spread lie on the predicted curves. With 12 the "
+    "mean is shallower and the spread departs from the prediction.",
+)
+error = {
+    n: np.abs(g[n].mean(axis=1) - categories.posterior(probes)[:, 1]).max()
+    for n in g
+}
+page.numbers(bias_few=error[12], bias_many=error[100])
+
+# %% [markdown]
+# With 100 neurons both equations hold, and the mean is never off by more than
+# {glue:text}`bias_many`. With 12 it is off by up to {glue:text}`bias_few`: the ideal decoder knows
+# that its neurons are poor, and hedges towards one half. In both, the verdict varies most at the
+# boundary, where the posterior is steepest.
+#
+# ## Try it: fewer errors from the same neurons
+#
+# Take a stimulus whose true posterior is 0.7. The right answer is the second category, and noise
+# causes an error whenever it takes $g$ below one half. By Eq. A.15, raising $F_\text{code}$ at the
+# boundary narrows $g$, and so thins that tail. [Optimising](coding.ipynb) the 12 neurons does just
+# that.
+
+# %%
+x = logit(probability) / 4
+before = populations[12]
+after = theory.optimise(before, categories, grid)[-1]
+
+codes = {"before learning": before, "after learning": after}
+samples = {name: verdicts(one, x) for name, one in codes.items()}
+for name, one in codes.items():
+    errors = np.mean((samples[name] < 0.5) == (probability > 0.5))
+    print(f"{name}: F_code = {one.fisher(x)[0]:.0f}, errors {errors:.1%}")
+
+# %% tags=["hide-input"]
+fig, axes = plt.subplots(1, 2, figsize=(7.4, 2.9), sharex=True, sharey=True)
+edges = np.linspace(0, 1, 21)
+for ax, (name, one) in zip(axes, codes.items(), strict=True):
+    heights, _ = np.histogram(samples[name], edges, density=True)
+    colours = np.where(
+        (edges[:-1] < 0.5) == (probability > 0.5), plots.BLUE, "0.8"
+    )
+    ax.bar(edges[:-1], heights, 0.05, align="edge", color=colours)
+    values = np.linspace(0, 1, 200)
+    bell = norm.pdf(values, probability, predicted_sd(one, x))
+    ax.plot(values, bell, color=plots.GREY, linewidth=1, label="Eq. A.15")
+    ax.axvline(0.5, color=plots.RED, label="threshold")
+    ax.axvline(
+        probability, color=plots.GREY, ls="--", lw=1, label=r"$P(\mu | x)$"
+    )
+    ax.set(title=name, xlabel=r"estimated posterior $g(\mu | \mathbf{r})$")
+axes[0].set(ylabel="density")
+axes[1].legend(loc="upper left")
+page.figure(
+    fig,
+    "**The paper's Fig. A.1, from a simulation.** The read-out's verdicts on one stimulus. The "
+    "blue ones are errors.",
+    alt="Two histograms around 0.7. After learning the histogram is narrower, and less of it lies "
+    "below the threshold of one half.",
+)
+
+# %% [markdown]
+# The neurons are as few and as noisy as before, and the errors are rarer. This is also the paper's
+# reason to think that a trained layer can [bear more dropout](dropout_view.ipynb).
+#
+# ## What differs from the paper
+#
+# Its figure is a sketch of two normal curves, with the threshold at 0.6. Ours is simulated, with
+# the threshold at 0.5, where it belongs for two equally costly errors.
+#
+# ## Exercises
+#
+# 1. **Predict.** For `probability = 0.5`, how many "errors" will there be before and after?
+# 2. **Change.** The optimised code is *worse* far from the boundary. Find a stimulus whose verdicts
+#    vary more after learning. Does it cause more errors?
+# 3. **Extend.** Derive Eq. A.15 from the [Cramér-Rao bound](geometry.ipynb), by writing $g$ as the
+#    posterior of an estimate $\hat{x}$.

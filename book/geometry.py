@@ -1,0 +1,176 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # The geometry of a noisy code
+#
+# The book keeps saying that learning *stretches* space. What does it mean for two stimuli to be far
+# apart in a brain or a network? Section 2.3 of {cite:t}`bonnasse2022` answers: that their noisy
+# responses are easy to tell apart. For close stimuli this makes {term}`Fisher information` a ruler,
+# which can be finer in one place than another, and in one direction than another.
+#
+# The page checks the section's two equations, and runs in about 10 seconds.
+
+# %% tags=["parameters"]
+seed = 0
+gain = 10.0  # a neuron's highest mean spike count
+
+# %% [markdown]
+# ## Distance
+#
+# Measure the gap between the distributions of responses to two stimuli by the Kullback-Leibler
+# divergence, taken both ways and added. Eq. 3 says that for a small step
+#
+# $$
+# D(x, x + \delta x) = (\delta x)^2 \, F_\text{code}(x) .
+# $$
+#
+# Try it on the [crowded listener](perception.ipynb), at the boundary and inside a category.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.patches import Ellipse
+
+from cplib import plots, theory
+from cplib.publish import page
+
+page.start()
+
+places = np.linspace(-1, 1, 24)
+centres = places + places**3
+population = theory.Population.tiling(centres, gain=gain)
+
+for x in (0.0, 1.2):
+    for step in (0.01, 0.1, 1.0):
+        exact = population.divergence(x, x + step)[0]
+        formula = step**2 * population.fisher(x)[0]
+        print(f"x = {x}, step {step:<4}: D = {exact:.4g}, Eq. 3 {formula:.4g}")
+
+# %% [markdown]
+# The formula is good while the step is small beside a tuning curve's width. The same step is
+# several times as *long* at the boundary. That is the stretch.
+#
+# ## Precision
+#
+# The same quantity limits how well the stimulus can be recovered from a response. No unbiased
+# estimate $\hat{x}$ can beat the Cramér-Rao bound (Eqs. 4 and A.13):
+#
+# $$
+# \operatorname{var}(\hat{x}) \ge \frac{1}{F_\text{code}(x)}
+# $$
+#
+# The maximum-likelihood estimate should reach the bound when there are enough spikes. We compare
+# this population with one that fires a fifth as much.
+
+# %%
+grid, probes = np.linspace(-2, 2, 801), np.linspace(-1.4, 1.4, 15)
+populations = {
+    "as above": population,
+    "a fifth of the gain": theory.Population.tiling(centres, gain=gain / 5),
+}
+variances = {}
+for name, one in populations.items():
+    spikes = one.respond(np.repeat(probes, 2000), seed=seed)
+    estimates = theory.estimate(one, spikes, grid).reshape(len(probes), -1)
+    variances[name] = estimates.var(axis=1)
+
+# %% tags=["hide-input"]
+fig, axes = plt.subplots(1, 2, figsize=(7.4, 2.9), sharey=True)
+line = np.linspace(-1.5, 1.5, 200)
+for ax, (name, one) in zip(axes, populations.items(), strict=True):
+    ax.semilogy(line, 1 / one.fisher(line), color=plots.GREEN, label="bound")
+    ax.plot(probes, variances[name], "o", color=plots.GREY, label="simulated")
+    ax.set(title=name, xlabel="stimulus $x$")
+axes[0].set(ylabel=r"variance of $\hat{x}$")
+axes[0].legend()
+page.figure(
+    fig,
+    "The variance of the estimated stimulus, over 2,000 responses, against the Cramér-Rao bound.",
+    alt="With many spikes the simulated variance lies on the bound, which is lowest at the "
+    "boundary. With few it lies well above it.",
+)
+
+# %% [markdown]
+# With many spikes the estimate sits on the bound, and is most precise at the boundary. With few it
+# makes gross errors now and then, and falls far short. The bound goes one way only: high Fisher
+# information *allows* a precise estimate, and does not guarantee one.
+#
+# ## Direction
+#
+# In a plane, $F_\text{code}$ is a matrix, and a step $\delta\mathbf{x}$ has the squared length
+# $\delta\mathbf{x}^\top F_\text{code} \, \delta\mathbf{x}$. The coding cost becomes half the mean
+# trace of $F_\text{cat} F_\text{code}^{-1}$. Since the category changes only *across* the boundary,
+# only that direction is worth any neurons. Let us [optimise](coding.ipynb) a population again.
+
+
+# %%
+def lattice(reach, n):
+    side = np.linspace(-reach, reach, n)
+    return np.stack(np.meshgrid(side, side), axis=-1).reshape(-1, 2)
+
+
+categories = theory.Categories(means=[[-0.5, -0.5], [0.5, 0.5]], sds=0.4)
+even = theory.Population(lattice(2.1, 7), width=0.5, gain=gain)
+optimised = theory.optimise(even, categories, lattice(1.6, 21), steps=25)[-1]
+
+across, along = np.array([[1, 1], [1, -1]]) * 0.1 / np.sqrt(2)
+for name, one in {"even": even, "optimised": optimised}.items():
+    fisher = one.fisher([[0, 0]])
+    d = [theory.d_prime(fisher, step)[0] for step in (across, along)]
+    print(f"{name}: d' = {d[0]:.2f} across the boundary, {d[1]:.2f} along it")
+
+# %% tags=["hide-input"]
+fig, axes = plt.subplots(1, 2, figsize=(7, 3.6), sharex=True, sharey=True)
+probes = lattice(1, 5)
+for ax, name, one in zip(
+    axes, ("even", "optimised"), (even, optimised), strict=True
+):
+    ax.plot(*one.centres.T, ".", color=plots.ORANGE)
+    ax.axline((0, 0), slope=-1, color="0.6", linestyle="--", linewidth=1)
+    for probe, fisher in zip(probes, one.fisher(probes), strict=True):
+        values, vectors = np.linalg.eigh(fisher)
+        angle = np.degrees(np.arctan2(vectors[1, 0], vectors[0, 0]))
+        ax.add_patch(
+            Ellipse(
+                probe,
+                *4 / np.sqrt(values),
+                angle=angle,
+                fill=False,
+                ec=plots.GREY,
+            )
+        )
+    ax.set(
+        title=name,
+        aspect="equal",
+        xlabel="$x_1$",
+        xlim=(-1.8, 1.8),
+        ylim=(-1.8, 1.8),
+    )
+axes[0].set(ylabel="$x_2$")
+page.figure(
+    fig,
+    "Each ellipse holds the stimuli within a $d'$ of 2 of its centre. Dots are the neurons' "
+    "preferred stimuli, and the dashed line is the boundary.",
+    alt="Before optimising, the ellipses are nearly equal circles. Afterwards those in the middle "
+    "are small, and flattened across the boundary.",
+)
+
+# %% [markdown]
+# In the middle, where the two categories meet, the ellipses have shrunk, and most of all across the
+# boundary. The neurons sit on its two flanks, where their slopes face it. The corners that few
+# stimuli reach are left coarse. [A trained network](toy_2d.ipynb) flattens its ellipses in the same
+# direction, by learning alone.
+#
+# ## Exercises
+#
+# 1. **Predict.** If Eq. 3 used the divergence in one direction only, what factor would appear?
+# 2. **Change.** Probe at $x = 2$, the edge of the grid. The variance can fall *below* the bound
+#    there. Which of its conditions has failed?
+# 3. **Extend.** Optimise for three categories whose means form a triangle. What shape is the
+#    ellipse where the three boundaries meet?

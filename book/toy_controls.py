@@ -1,0 +1,201 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Is the peak really the boundary's?
+#
+# [The first experiment](toy_1d.ipynb) reproduces: a trained layer's {term}`neural distance` peaks
+# at the category boundary. The paper reads this as the network doing what [the
+# theory](coding.ipynb) says a good code should. That reading makes two assumptions which the paper
+# does not test:
+#
+# 1. The peak is there *because* the boundary is.
+# 2. Neural distance shows where the layer's {term}`Fisher information` is.
+#
+# This chapter tests both. The controls are ours, so there are no published values. The page runs in
+# about 15 seconds; `None` keeps the scale's value.
+
+# %% tags=["parameters"]
+scale = "reference"  # or "smoke", "quick", "paper"
+seed = 0
+boundary = None  # 1.0, for the shifted networks
+
+# %% [markdown]
+# ## Try it: a peak with no learning
+#
+# Here is a layer that has never seen a category. Its 128 sigmoid units have zero biases, as every
+# Keras layer does at first, and weights of $\pm 1.2$.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+import cplib
+from cplib import experiments, networks, plots
+from cplib.publish import page
+
+page.start()
+
+model = networks.perceptron(
+    [1], [128], 1, activation="sigmoid", noise="gaussian", dropout=0.5
+)
+weights = np.resize([1.2, -1.2], (1, 128))
+model.get_layer("dense_1").set_weights([weights, np.zeros(128)])
+
+probes = np.linspace(-1.6, 1.6, 50)[:, None]
+distance = cplib.neural_distance(networks.activations(model, probes)["dense_1"])
+fisher = networks.layer_fisher(model, probes, "noise_1")[:, 0, 0]
+
+# %% tags=["hide-input"]
+fig, (left, right) = plt.subplots(1, 2, figsize=(7.4, 2.8))
+left.plot((probes[1:] + probes[:-1]) / 2, distance, color=plots.GREY)
+paper = experiments.toy_1d.PUBLISHED
+plots.published(paper.x, paper.distance, ax=left).legend()
+right.plot(probes, fisher, color=plots.GREEN)
+left.set(xlabel="stimulus $x$", ylabel="neural distance")
+right.set(xlabel="stimulus $x$", ylabel="$F_{code}$", ylim=(0, None))
+page.figure(
+    fig,
+    "A layer whose weights were set by hand, beside the values of the paper's Fig. 1.",
+    alt="The distance curve passes through the published values. The Fisher information has a dip "
+    "where the distance has its peak.",
+)
+
+# %% [markdown]
+# It draws the paper's figure. A sigmoid with no bias is steepest at zero, and zero happens to be
+# the boundary. Worse, the Fisher information has a *dip* there. Both assumptions are in doubt, so
+# we turn to trained networks.
+#
+# ## 1. Move the boundary
+#
+# Shift both categories, so that the boundary is no longer at zero. If the peak belongs to the
+# boundary, it moves with it. We also give the network every chance to get there, and train some
+# networks with no categories at all: they see the same stimuli, and learn to report $x$.
+
+# %%
+results = experiments.run("toy_controls", scale, seed=seed, boundary=boundary)
+page.protocol(results)
+
+# %% tags=["hide-input"]
+study = experiments.toy_controls
+steps = results.table("steps")
+variants = steps.groupby("variant")
+fig, axes = plt.subplots(2, 4, figsize=(7.8, 4.2), sharex=True, sharey=True)
+for ax, (name, variant) in zip(axes.flat, study.VARIANTS.items(), strict=True):
+    ax.set_title(name.replace(", ", ",\n"), size=9.5)
+    if name in variants.groups:
+        rows = variants.get_group(name)
+        height = rows.groupby("seed").distance.transform("max")
+        rows = rows.assign(distance=rows.distance / height)
+        plots.curves(rows, "offset", "distance", ax=ax)
+        zero = -rows.boundary.iloc[0] * variant.shifted
+        ax.axvline(zero, color=plots.ORANGE, linestyle=":", linewidth=1.4)
+    ax.axvline(0, color="0.7", linewidth=0.8, zorder=0)
+    ax.set(xlabel="", ylabel="")
+fig.supxlabel("distance from the boundary", size=10)
+fig.supylabel("neural distance, over its highest", size=10)
+page.figure(
+    fig,
+    "Does the peak sit at the boundary (grey), or at $x = 0$ (dotted orange)? Bands are 95% "
+    "intervals over networks.",
+    alt="Eight panels. In the shifted networks the peak mostly lies between zero and the boundary. "
+    "Networks with no categories also have a peak.",
+)
+
+# %% tags=["remove-input"]
+page.claims(results, "Control: the boundary")
+
+# %% [markdown]
+# In the paper's own setting the first assumption fails. With the boundary at 1, the peak is
+# {glue:text}`control-peak-shifted` from it: nearer to zero than to the boundary. And a network with
+# no categories at all has a peak {glue:text}`control-no-categories` times its flanks, where the
+# paper's is 3.8. Most of Fig. 1 comes from sigmoids that start with no bias.
+#
+# But the effect is real, and Fig. 1 is only a weak test of it. Longer training, scattered biases
+# and ReLU units each bring the peak most of the way. With three layers it sits on the boundary (an
+# offset of {glue:text}`control-peak-deeper`), and is far sharper. That is the paper's larger claim:
+# categorical perception builds with depth.
+#
+# ## 2. Is neural distance a proxy for Fisher information?
+#
+# Both grow with the squared slopes $f_i'$ of the units, but they weigh the units differently:
+#
+# | Measure | Is proportional to |
+# | --- | --- |
+# | $F_\text{code}$, additive noise | $\sum_i f_i'^2$ |
+# | $F_\text{code}$, Poisson noise | $\sum_i f_i'^2 / f_i$ |
+# | $F_\text{code}$, Gaussian dropout | $\sum_i f_i'^2 / f_i^2$ |
+# | Neural distance | $\sum_i f_i'^2 \,/\, \sum_i f_i^2$, less any change in the length of $f$ |
+#
+# Under dropout the noise is proportional to the activity. A nearly silent unit then has nearly no
+# noise, and counts for as much as any other, though the cosine ignores it. We compute all three on
+# the same trained layers.
+
+# %% tags=["hide-input"]
+rows = results.table("steps", variant="as published")
+looks = {
+    "distance": ("neural distance", plots.GREY, "-"),
+    "additive": ("$F_{code}$, additive", plots.BLUE, "--"),
+    "poisson": ("$F_{code}$, Poisson", plots.ORANGE, "-."),
+    "dropout": ("$F_{code}$, dropout", plots.GREEN, "-"),
+}
+means = rows.groupby("seed")[list(looks)].transform("mean")
+rows[list(looks)] /= means
+fig, ax = plt.subplots(figsize=(6.8, 3))
+for column, (label, colour, dashes) in looks.items():
+    plots.curves(
+        rows, "offset", column, label=label, color=colour, linestyle=dashes
+    )
+ax.set(xlabel="stimulus $x$", ylabel="relative to its mean")
+ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+page.figure(
+    fig,
+    "The networks of the paper's Fig. 1: neural distance, and the Fisher information that the "
+    "layer would have under three kinds of noise. It was trained with the last.",
+    alt="Neural distance and the Fisher information under additive and Poisson noise peak at the "
+    "boundary. Under dropout it dips there.",
+)
+agreement = {
+    noise: steps.groupby(["variant", "seed"], sort=False)[list(looks)]
+    .apply(study.agreement(noise))
+    .groupby("variant", sort=False)
+    .mean()
+    .map("{:+.2f}".format)
+    for noise in reversed(study.NOISES)
+}
+page.table(pd.DataFrame(agreement).rename_axis("r with neural distance"))
+
+# %% tags=["remove-input"]
+page.claims(results, "Control: Fisher information")
+
+# %% [markdown]
+# The second assumption depends on the noise. Under additive or Poisson noise, neural distance
+# follows $F_\text{code}$ closely in these networks (r = {glue:text}`control-proxy-additive` and
+# {glue:text}`control-proxy-poisson`). Under the Gaussian dropout that they were trained with, it
+# points the *wrong way* (r = {glue:text}`control-proxy-dropout`): the Fisher information at the
+# boundary is {glue:text}`control-fisher-peak` of that on either side. The extra information lies in
+# units that are nearly off, which a next layer with ordinary weights could hardly use.
+#
+# So the two agree when the noise is not much smaller in quiet units, and when the length of the
+# activity changes little along the line. The table shows that neither can be taken for granted.
+# Under dropout the agreement is best, and still loose, in the deep network. Read "neural distance"
+# in this book as what a simple read-out can tell apart, and not as Fisher information.
+#
+# ## Exercises
+#
+# 1. **Predict.** In "Try it", give every unit a bias of $-1.2$ times the sign of its weight. Where
+#    will the peak be?
+# 2. **Change.** Set `boundary = 0.3`. Would you have noticed anything wrong at that shift?
+# 3. **Extend.** Under dropout, a sigmoid unit with weight $w$ adds $w^2 (1 - f)^2$ to
+#    $F_\text{code}$, up to a constant. Show that a pair with weights $\pm w$ must dip at zero.
+#
+# ## Provenance
+
+# %% tags=["remove-input"]
+page.provenance(results)
