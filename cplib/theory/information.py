@@ -64,7 +64,7 @@ def decode(
 def estimate(population: Population, responses: ArrayLike, grid: ArrayLike) -> Floats:
     """Return, for each response, the point of the grid that makes it most likely."""
     best = [part.argmax(axis=1) for part in _log_likelihoods(population, responses, grid)]
-    return np.asarray(grid, np.float64)[np.concatenate(best)]
+    return np.asarray(np.take(grid, np.concatenate(best), axis=0), np.float64)
 
 
 def _log_likelihoods(
