@@ -200,7 +200,7 @@ best = np.sqrt(density * f_cat)
 best *= f_code.max() / best.max()
 axes[1].plot(grid, best, ":", color=plots.GREEN, label=r"$\sqrt{p F_{cat}}$")
 axes[1].set(xlabel="stimulus $x$", ylabel="$F_{code}$", xlim=(-2.6, 2.6))
-axes[1].legend(loc="upper left", handlelength=1.2)
+axes[1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
 page.figure(
     fig,
     "Left: each neuron's path in the first steps. Right: the population's Fisher information. The "

@@ -112,9 +112,9 @@ page.figure(
 page.claims(results, "Control: the boundary")
 
 # %% [markdown]
-# In the paper's own setting the first assumption fails. With the boundary at 1, the peak is
-# {glue:text}`control-peak-shifted` from it: nearer to zero than to the boundary. And a network with
-# no categories at all has a peak {glue:text}`control-no-categories` times its flanks, where the
+# In the paper's own setting the first assumption fails. With the boundary at 1, the peak's offset
+# is {glue:text}`control-peak-shifted`: nearer to zero than to the boundary. And a network with no
+# categories at all has a peak {glue:text}`control-no-categories` times its flanks, where the
 # paper's is 3.8. Most of Fig. 1 comes from sigmoids that start with no bias.
 #
 # But the effect is real, and Fig. 1 is only a weak test of it. Longer training, scattered biases

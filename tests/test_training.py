@@ -70,6 +70,7 @@ def test_reaches_the_bayes_accuracy():
 @pytest.mark.parametrize("damaged", [False, True])
 def test_a_resumed_training_ends_where_an_unbroken_one_does(tmp_path, monkeypatch, damaged):
     monkeypatch.setattr(training, "_CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr(training, "_SAVING_SHARE", np.inf)
     options = {"epochs": 5, "batch_size": 16, "schedule": "cosine"}
     unbroken, resumed = small(dropout=0.3), small(dropout=0.3)
     expected = networks.train(unbroken, X, Y, **options)

@@ -49,7 +49,7 @@ def protocol(results: Results) -> None:
 
     def column(conditions: dict[object, int]) -> dict[str, str]:
         rows = [{**vars(settings), "trials a condition": n} for settings, n in conditions.items()]
-        return {name: ", ".join(dict.fromkeys(str(row[name]) for row in rows)) for name in rows[0]}
+        return {name: "; ".join(dict.fromkeys(str(row[name]) for row in rows)) for name in rows[0]}
 
     asked = pd.Series([task.protocol for task in results.study.tasks]).value_counts(sort=False)
     paper = results.study.experiment.scales["paper"]
