@@ -85,10 +85,9 @@ page.claims(results, "Predictions")
 # On the stimuli that the paper describes, all four of its predictions hold. On the
 # released stimuli, those for $p_d$ and noise hold, and the one for $d$ is reversed.
 #
-# As for $k$: once $p_d$ is held fixed, more features no longer look harder. The estimates point the
-# way the author predicted, with a change in loss of {glue:text}`predicted-k-released` as released
-# and {glue:text}`predicted-k-described` as described. The effect is small beside the others, and as
-# released it cannot quite be told from zero.
+# As for $k$: once $p_d$ is held fixed, more features make a task *easier*, as the author predicted.
+# The change in loss is {glue:text}`predicted-k-released` as released and
+# {glue:text}`predicted-k-described` as described, which is small beside the other effects.
 #
 # ## Why $d$ needs noise to hurt
 #

@@ -185,8 +185,7 @@ page.figure(
 # ## The eleven correlations
 #
 # A correlation counts as reproduced if its whole interval has the published sign. As released, all
-# eleven estimates have that sign, though the sample is too small to settle Figs. 5 and 13. As
-# described, Figs. 12 and 13 reverse.
+# eleven are, and the mean loss and mean CP match too. As described, Figs. 12 and 13 reverse.
 
 # %% tags=["remove-input"]
 page.claims(results, "Results")
@@ -232,8 +231,8 @@ page.table(
 #   interval towards zero. They say how sure we can be of *these* means. The p values ask something
 #   else: whether a trend over so few levels could be chance.
 # - **Pools of microfeatures.** The paper shares 384 pools among its tasks, and we draw one for
-#   each. Its jump at $k = 11$ and drop at $k = 12$ could come from shared pools; we have not tested
-#   that.
+#   each. Its drop at $k = 12$ shows in our results too, so that is no accident of the pools. Its
+#   jump at $k = 11$ does not, and may be.
 # - The paper also reports a Cohen's $d$ of 1.24 for Fig. 4. It does not say of what, so we leave it
 #   out.
 #
