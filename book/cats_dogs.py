@@ -191,10 +191,10 @@ page.table(contrasts.rename_axis("contrast, in doublings"))
 page.claims(results)
 
 # %% [markdown]
-# The picture is the paper's. The contrast grows with depth, to {glue:text}`pets-last-convolution`
-# doublings in the last convolution and {glue:text}`pets-average` in the last hidden layer, and no
-# untrained layer has any. The first block's distances correlate with those of the pixels at
-# {glue:text}`pets-tracks-pixels`.
+# Every verdict is inconclusive, though the estimates mostly point the paper's way. The contrast
+# grows with depth, to {glue:text}`pets-last-convolution` doublings in the last convolution and
+# {glue:text}`pets-average` in the last hidden layer, and no untrained layer has any. The first
+# block's distances correlate with those of the pixels at {glue:text}`pets-tracks-pixels`.
 #
 # But this small network is unsure of the Siamese cat, and changes its label on the way there. Its
 # distances peak at those places too: they follow the network's *own* boundary, right or wrong. That

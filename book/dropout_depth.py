@@ -135,7 +135,7 @@ page.claims(results)
 # The results that ship with the book do *not* look like the paper's. Their hidden layers have an
 # eighth of the units and little training, and they do best with no dropout at all. It is the input,
 # with its 3,072 redundant pixels, that tolerates most. So depth is not all that sets a layer's
-# tolerance: its width matters too.
+# tolerance: width or training may matter too, and these runs cannot say which.
 #
 # We count so small a protocol as no fair test of the paper. For the claims on tolerance we decided
 # that after seeing these runs. Taken at face value, the first would be not reproduced and the

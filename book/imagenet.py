@@ -127,10 +127,11 @@ page.numbers(
 page.claims(results, "3.3.2")
 
 # %% [markdown]
-# The shape is the paper's: little happens in the first two blocks, the middle ones gain
+# The rise is the paper's: the middle blocks gain
 # {glue:text}`vgg-middle` from training, and the dense layers stand {glue:text}`vgg-dense` above the
-# best of the rest. Our curves run a little higher throughout. With this few photographs chance
-# alone gives about the green line, and the sample is an easy one.
+# best of the rest. The sample is too small to settle whether the first two blocks gain little, or
+# whether the untrained curve is flat. Our curves run a little higher throughout. With this few
+# photographs chance alone gives about the green line, and the sample is an easy one.
 #
 # ### Would another index agree?
 #

@@ -105,9 +105,9 @@ page.claims(results)
 
 # %% [markdown]
 # The plain reading fails. Through the convolutions, a layer gets more categorical for the old
-# digits *and* better for the new ones (r = {glue:text}`transfer-generic`). Learning five digits
-# builds features that serve all ten. So the level of categoricality is no measure of how specific a
-# layer is.
+# digits *and* better for the new ones (over all seven layers, r = {glue:text}`transfer-generic`).
+# Learning five digits builds features that serve all ten. So the level of categoricality is no
+# measure of how specific a layer is.
 #
 # Its *jump* is another matter. At the dense layer the old task's categoricality leaps, the new
 # task's falls, and so does the probe. Cutting just before that leap loses
