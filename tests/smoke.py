@@ -30,7 +30,7 @@ def summary(experiment):
         for number, output in enumerate(outputs(experiment))
         for name, table in output.tables.items()
         for column, values in table.select_dtypes("number").items()
-        if len(values)
+        if values.notna().any()
     }
 
 

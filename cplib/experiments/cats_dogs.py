@@ -26,6 +26,8 @@ PUBLISHED_ACCURACY = pd.Series(
     [0.618, 0.724, 0.8426, 0.8857, 0.908, 0.9257, 0.9416, 0.9505], [1, 5, 10, 15, 20, 30, 50, 100]
 )
 COMPETENT = 0.85  # a network that is less accurate is no test of what learning does
+# Two networks give an interval of 13 standard errors either way, which decides nothing.
+_ENOUGH, _FEW = 3, {1: "one network", 2: "mean of two networks"}
 _WATCHED = 1000  # held-out images that are scored after each epoch
 
 
@@ -141,16 +143,16 @@ def by_half(rows: pd.DataFrame, statistic: Callable[[pd.DataFrame], float]) -> p
 
 
 def estimate(statistic: Callable[[pd.DataFrame], float]) -> Callable[[Results], Estimate]:
-    """Average a statistic of half loops: over networks, or with only one, over its four halves."""
+    """Average a statistic of half loops: over networks, or with too few, over the four halves."""
 
     def measure(results: Results) -> Estimate:
         rows = results.table("steps")
         values = by_half(rows, statistic)
         if not np.isfinite(values).all():
             raise NothingToMeasure("A layer does not respond to the morphs.")
-        if rows.seed.nunique() > 1:
+        if (n := rows.seed.nunique()) >= _ENOUGH:
             return mean_interval(values.groupby(level=0).mean(), "networks")
-        return mean_interval(values, "half loops, one network")
+        return mean_interval(values.groupby(level=[1, 2]).mean(), f"half loops, {_FEW[n]}")
 
     return measure
 
@@ -162,11 +164,11 @@ def _right_species(half: pd.DataFrame) -> float:
 
 def _accuracy(results: Results) -> Estimate:
     rows = results.table("summary")
-    if len(rows) > 1:
+    if len(rows) >= _ENOUGH:
         return mean_interval(rows.accuracy, "networks")
-    value, n = rows.accuracy.item(), rows.n_test.item()
+    value, n = rows.accuracy.mean(), int(rows.n_test.iloc[0])
     low, high = binomtest(round(value * n), n).proportion_ci()
-    return Estimate(value, low, high, f"{n} images, one network")
+    return Estimate(value, low, high, f"{n} images, {_FEW[len(rows)]}")
 
 
 def _incompetent(results: Results) -> str:
@@ -256,7 +258,7 @@ EXPERIMENT = Experiment(
     scales={
         "smoke": {_short(images="tiny", size=36, filters=8, epochs=2): 1},
         "quick": {_short(per_class=4000, size=48, filters=16, epochs=15): 1},
-        "reference": {_short(size=48, filters=16, epochs=20): 1},
+        "reference": {_short(size=64, filters=16, epochs=30): 2},
         "paper": {Settings(): 10},
     },
     claims=CLAIMS,

@@ -255,7 +255,7 @@ EXPERIMENT = Experiment(
     scales={
         "smoke": {Settings("tiny", trained=False, categories=6, per_class=4, size=32, block=8): 1},
         "quick": _both(categories=90, per_class=3),
-        "reference": _both(categories=90, per_class=3),
+        "reference": _both(),
         "paper": _both(weights="keras", per_class=5),
     },
     claims=CLAIMS,
