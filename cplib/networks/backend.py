@@ -72,6 +72,11 @@ def compiled(function: Callable[..., Any], *, xla: bool = True) -> Any:
     return call
 
 
+def fused(function: Callable[..., Any]) -> Any:
+    """Make one kernel of a chain of simple operations, even in code compiled without XLA."""
+    return function if name() == "jax" else compiled(function)
+
+
 def for_each_member(function: Callable[..., Any]) -> Any:
     """Apply a function to each entry along the first axis of all its arguments, at once."""
 

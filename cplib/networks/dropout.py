@@ -3,11 +3,11 @@
 from typing import Any
 
 import keras
-import numpy as np
 from keras import layers, ops
 
 from cplib import checks
 from cplib.networks.backend import Tensor
+from cplib.networks.noise import uniform_like
 
 
 @keras.saving.register_keras_serializable("cplib")
@@ -40,7 +40,7 @@ class ScheduledDropout(layers.Layer):
         start, end, last = ops.unstack(ops.convert_to_tensor(self.line))
         rate = start + (end - start) * ops.minimum(self.done / last, 1)
         self.done.assign(self.done + 1)
-        kept = _uniform_like(x, self.seed_generator) >= rate
+        kept = uniform_like(x, self.seed_generator) >= rate
         return ops.where(kept, x * (1 / (1 - rate)), 0)
 
     def compute_output_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
@@ -49,25 +49,3 @@ class ScheduledDropout(layers.Layer):
     def get_config(self) -> dict[str, Any]:
         schedule = dict(zip(("start", "end", "steps"), self._schedule, strict=True))
         return {**super().get_config(), **schedule, "seed": self._seed}
-
-
-def _uniform_like(x: Tensor, generator: keras.random.SeedGenerator) -> Tensor:
-    """Draw a number from 0 to 1 for each entry, by hashing its index with a random key.
-
-    Under XLA on a CPU, TensorFlow's generator takes seven times as long as all the rest of a small
-    network's step. The hash is Wellons's `lowbias32`, with two key words mixed in.
-    """
-
-    def word(value: int) -> Tensor:
-        return ops.convert_to_tensor(np.uint32(value))
-
-    def folded(bits: Tensor, shift: int) -> Tensor:
-        return ops.bitwise_xor(bits, ops.right_shift(bits, word(shift)))
-
-    key = ops.cast(keras.random.randint((2,), 0, 2**31 - 1, seed=generator), "uint32")
-    size = ops.size(x) if None in x.shape else int(np.prod(x.shape))
-    bits = ops.cast(ops.arange(size), "uint32") * word(0x9E3779B9) + key[0]
-    bits = folded(bits, 16) * word(0x7FEB352D) + key[1]
-    bits = folded(folded(bits, 15) * word(0x846CA68B), 16)
-    top = ops.cast(ops.right_shift(bits, word(8)), "int32")
-    return ops.reshape(ops.cast(top, "float32") / 2**24, ops.shape(x))

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import keras
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from cplib.networks import backend
 from cplib.networks.backend import Tensor
+from cplib.networks.noise import quick_dropout
 
 _BETA_1, _BETA_2 = 0.9, 0.999
 
@@ -67,7 +69,7 @@ class Stack:
         place = {id(variable): index for index, variable in enumerate(model.variables)}
         groups = model.trainable_variables, model.non_trainable_variables
         self._places = [[place[id(variable)] for variable in group] for group in groups]
-        xla = backend.suits_xla(model)
+        self._xla = xla = backend.suits_xla(model)
         self._run_steps = backend.compiled(self._steps, xla=xla)
         self._predict = backend.compiled(backend.for_each_member(self._outputs), xla=xla)
 
@@ -112,13 +114,13 @@ class Stack:
         epsilons = np.broadcast_to(1e-8 * correction if self._pytorch else 1e-7, sizes.shape)
         settings = np.stack([sizes, epsilons], axis=-1).astype("float32")
         whole, total = n // batch_size, np.zeros(count)
-        for batches, steps in (
-            (items[:, : whole * batch_size].reshape(count, whole, batch_size), settings[:, :whole]),
-            (items[:, None, whole * batch_size :], settings[:, whole:]),
-        ):
-            if batches.size:
-                self.state, summed = self._run_steps(self.state, x, y, batches, steps)
-                total += np.asarray(summed, np.float64) * batches.shape[2]
+        # Without XLA, steps go singly: in a loop, TensorFlow misses oneDNN's gradient of pooling.
+        edges = sorted({0, whole, len(t)}) if self._xla else range(len(t) + 1)
+        for first, last in pairwise(edges):
+            batches = items[:, first * batch_size : last * batch_size]
+            batches = batches.reshape(count, last - first, -1)
+            self.state, summed = self._run_steps(self.state, x, y, batches, settings[:, first:last])
+            total += np.asarray(summed, np.float64) * batches.shape[2]
         self.n_updates += len(t)
         return np.asarray(total / n)
 
@@ -132,7 +134,8 @@ class Stack:
                 state, value = self._update(carried[0], *batch, settings[i][0], settings[i][1])
                 return state, carried[1] + value
 
-            return ops.fori_loop(0, batches.shape[0], step, (state, ops.zeros(())))
+            start, n_steps = (state, ops.zeros(())), batches.shape[0]
+            return step(0, start) if n_steps == 1 else ops.fori_loop(0, n_steps, step, start)
 
         if x.shape[0] == batches.shape[0]:
             return backend.for_each_member(loop)(state, x, y, batches, settings)
@@ -143,9 +146,10 @@ class Stack:
         """Make one step of Adam, for one member."""
 
         def objective(weights: list[Tensor]) -> Any:
-            out, others, penalties = self._model.stateless_call(
-                weights, state.others, x, training=True, return_losses=True
-            )
+            with quick_dropout(self._model):
+                out, others, penalties = self._model.stateless_call(
+                    weights, state.others, x, training=True, return_losses=True
+                )
             value = ops.mean(self._loss(y, out)) + sum(ops.sum(penalty) for penalty in penalties)
             return value, (value, list(others))
 
