@@ -12,9 +12,20 @@ execute:
 parse:
   myst_enable_extensions: [colon_fence, dollarmath]
 
+# For Colab and Binder buttons, run `cplib export notebooks`, commit that folder, and fill this in.
+# repository:
+#   url: https://github.com/OWNER/NAME
+#   branch: main
+#   install: git+https://github.com/OWNER/cplib  # unless that repository holds cplib itself
+
 sphinx:
   recursive_update: true
+  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon]
   config:
+    html_math_renderer: cplib  # drawn into the page; `mathjax` knows more LaTeX, and needs a network
+    autodoc_typehints: none
+    nitpick_ignore_regex: [["py:.*", ".*"]]  # docstrings may name what the reference leaves out
+    napoleon_use_rtype: false
     html_theme_options:
       navbar_persistent: []  # the sidebar already has a search box
     bibtex_reference_style: author_year

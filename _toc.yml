@@ -41,9 +41,14 @@ parts:
       - file: difficulty_results
       - file: difficulty_discussion
       - file: difficulty_questions
+  - caption: Use it
+    chapters:
+      - file: own_work
+      - file: teaching
   - caption: Reference
     chapters:
       - file: scoreboard
       - file: differences
       - file: glossary
+      - file: api
       - file: bibliography

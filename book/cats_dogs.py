@@ -22,6 +22,14 @@
 # The page runs in about 20 seconds. Its parameters apply to [the experiment](#pets-experiment), and
 # `None` keeps the scale's value. Retraining needs `cplib fetch cats_dogs morphs` (831 MB).
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - turn a statement about a picture into a measured claim;
+# - use morphs within a category as a control.
+#
+# **Time:** about 30 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper"
 seed = 0
@@ -39,7 +47,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from cplib import datasets, experiments, networks, plots, stimuli
+from cplib import datasets, exercises, experiments, networks, plots, stimuli
 from cplib.experiments import cats_dogs
 from cplib.publish import page
 
@@ -215,14 +223,79 @@ page.claims(results)
 # - **Pixel distance** is taken on values from 0 to 255. The paper does not say which it uses.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** In "Try it", make the loop 9, 4, 7, 9, with the network unchanged. It has never
-#    seen a 7. Where will the peaks be?
-# 2. **Change.** Define the contrast without the posterior, as the mean of the crossing leg over the
-#    mean of the other. Does the order of the layers in `results.table("steps")` survive?
-# 3. **Extend.** Averaging over the image throws away *where* each feature is. Why should that make
-#    a layer less sensitive to changes within a species, even before training?
+# In "Try it", make the loop 9, 4, 7, 9, with the network unchanged. It has never seen a 7. Where
+# will the peaks be?
+
+# %% tags=["solution"]
+anchors = morpher.codes[[9, 4, 7, 9, 9], [0, 0, 0, 1, 0]]
+legs = [stimuli.interpolate(*anchors[i : i + 2], 8)[:-1] for i in range(4)]
+sevens = cats_dogs.around(
+    model, untrained, morpher.decode(np.concatenate(legs)), layers
+)
+by_leg = sevens.groupby(sevens.step // 7).agg(
+    {"p_dog": "first", "dense_3": "max"}
+)
+by_leg.columns = ["P(9) at its start", "largest step"]
+page.table(
+    by_leg.set_axis(["9 to 4", "4 to 7", "7 to 9", "9 to 9"]).rename_axis("leg")
+)
+
+# %% [markdown] tags=["solution"]
+# The network takes the 7 for a 9, so there is a peak from 4 to 7 and none from 7 to 9. Peaks mark
+# the boundaries that the network has learned, not those that we see.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
 #
+# Print the mean distance on the two legs that stay within a digit, trained and untrained. Has
+# learning compressed them?
+
+# %% tags=["solution"]
+within = steps[steps.step // 7 % 2 == 1]
+for layer in layers:
+    ratio = within[layer].mean() / within[f"untrained_{layer}"].mean()
+    print(f"{layer}: {ratio:.2f} of its distance before training")
+
+# %% [markdown] tags=["solution"]
+# Yes, and more so in each deeper layer. A contrast can grow in two ways, and here the floor falls
+# as well as the peak rising.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Our contrast relies on the network's posterior to find the boundary. Write one that does not:
+# `leg_contrast(distances)` cuts a loop into four equal legs, and compares the mean of the first and
+# third with the mean of the other two, in doublings. Does the order of the layers survive on the
+# photographs?
+
+
+# %% tags=["exercise"]
+def leg_contrast(distances): ...  # your code
+
+
+exercises.check(leg_contrast)
+
+
+# %% tags=["solution"]
+def leg_contrast(distances):
+    legs = distances.reshape(4, -1)
+    return np.log2(legs[::2].mean() / legs[1::2].mean())
+
+
+exercises.check(leg_contrast)
+faces = results.table("steps", loop="a").groupby("step").mean(numeric_only=True)
+for column in ["pixels", *cats_dogs.LAYERS]:
+    print(f"{column}: {leg_contrast(faces[column].to_numpy()):.1f}")
+
+# %% [markdown] tags=["solution"]
+# The last hidden layer still stands out. The values are smaller than before, since the mean of a
+# whole leg dilutes a narrow peak.
+
+# %% [markdown]
 # ## Provenance
 
 # %% tags=["remove-input"]

@@ -17,6 +17,14 @@
 # This page computes each step of that argument, which comes from {cite:t}`bonnasse2008`. It runs in
 # about 10 seconds.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - split a classifier's loss into a coding cost and a decoding cost;
+# - compute the two Fisher informations, and explain why their ratio puts neurons at the boundary.
+#
+# **Time:** about 45 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 seed = 0
 sd = 0.5  # of each category
@@ -41,7 +49,7 @@ from scipy.optimize import minimize
 from scipy.special import rel_entr, softmax
 from scipy.stats import poisson
 
-from cplib import measures, plots, theory
+from cplib import exercises, measures, plots, theory
 from cplib.publish import page
 
 page.start()
@@ -69,8 +77,8 @@ ideal = theory.decode(population, categories, r, grid)  # P(mu | r)
 # stimulus itself leaves (Eq. A.3).
 #
 # $$
-# \bar{C} = \Big\langle \sum_\mu P(\mu \mid x) \ln \frac{P(\mu \mid x)}{g(\mu \mid \mathbf{r})}
-# \Big\rangle         = \big\langle -\ln g(\mu \mid \mathbf{r}) \big\rangle - H(\mu \mid x)
+# \bar{C} = \left\langle \sum_\mu P(\mu \mid x) \ln \frac{P(\mu \mid x)}{g(\mu \mid \mathbf{r})}
+# \right\rangle         = \left\langle -\ln g(\mu \mid \mathbf{r}) \right\rangle - H(\mu \mid x)
 # $$
 #
 # That cost splits in two (Eq. A.4). The *coding cost* is the information about the category that
@@ -111,9 +119,9 @@ page.table(pd.DataFrame(table).T.rename_axis("read-out"))
 # one for the neurons' response (Eq. A.11), and one for the category (Eq. A.12):
 #
 # $$
-# F_\text{code}(x) = -\Big\langle \frac{\partial^2 \ln P(\mathbf{r} \mid x)}{\partial x^2}
-# \Big\rangle_\mathbf{r} \qquad F_\text{cat}(x) = -\sum_\mu P(\mu \mid x) \frac{\partial^2 \ln P(\mu
-# \mid x)}{\partial x^2}
+# F_\text{code}(x) = -\left\langle \frac{\partial^2 \ln P(\mathbf{r} \mid x)}{\partial x^2}
+# \right\rangle_\mathbf{r} \qquad F_\text{cat}(x) = -\sum_\mu P(\mu \mid x)
+# \frac{\partial^2 \ln P(\mu \mid x)}{\partial x^2}
 # $$
 #
 # The library has closed forms for both. Here they are beside the definitions, at one stimulus.
@@ -253,10 +261,64 @@ for a in (0.01, 0.5, 1, 2):
 # one of these budgets the peak is at the boundary, and that is all the argument needs.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** With `sd = 0.25` the categories hardly overlap, and few stimuli fall near the
-#    boundary. Will the neurons still gather there?
-# 2. **Change.** Use `theory.Categories(sds=[0.3, 0.7])`. Is the peak of $F_\text{cat}$ exactly
-#    where the two posteriors are equal?
-# 3. **Extend.** Derive the exponent $1 / (1 + a)$. Then find the best $F_\text{code}$ for a code
-#    that has to report $x$ itself, with the least squared error.
+# With `sd = 0.25` the categories hardly overlap, and few stimuli fall near the boundary. Will the
+# neurons still gather there?
+
+# %% tags=["solution"]
+tight = theory.optimise(population, theory.Categories(sds=0.25), grid)[-1]
+print("F_code at x = 0, 0.5 and 1:", tight.fisher([0, 0.5, 1]).round())
+
+# %% [markdown] tags=["solution"]
+# They gather more tightly still. Few stimuli fall at the boundary, but they are the only ones whose
+# category is in doubt: $F_\text{cat}$ is close to zero everywhere else.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
+#
+# Use `theory.Categories(sds=[0.3, 0.7])`. Is the peak of $F_\text{cat}$ exactly where the two
+# posteriors are equal? Look between the two means.
+
+# %% tags=["solution"]
+unequal, between = (
+    theory.Categories(sds=[0.3, 0.7]),
+    np.linspace(-0.5, 0.5, 1001),
+)
+equal = between[np.abs(unequal.posterior(between)[:, 0] - 0.5).argmin()]
+peak = between[unequal.fisher(between).argmax()]
+print(f"The posteriors are equal at {equal:.2f}; F_cat peaks at {peak:.2f}")
+
+# %% [markdown] tags=["solution"]
+# No. $F_\text{cat}$ is $P(1 - P)$ times the squared slope of the log odds. With unequal spreads
+# that slope keeps growing towards the wider category, and pulls the peak that way.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# For two categories, Eq. A.12 reduces to $P'^2 / P + P'^2 / (1 - P)$. Write `categorical_fisher(x,
+# p)`, which takes the posterior `p` on a grid `x`, with `np.gradient` for its slope. Compare it
+# with the closed form.
+
+
+# %% tags=["exercise"]
+def categorical_fisher(x, p): ...  # your code
+
+
+exercises.check(categorical_fisher)
+
+
+# %% tags=["solution"]
+def categorical_fisher(x, p):
+    return np.gradient(p, x) ** 2 / (p * (1 - p))
+
+
+exercises.check(categorical_fisher)
+found = categorical_fisher(grid, categories.posterior(grid)[:, 1])
+print(f"Peak: {found.max():.2f}, and {f_cat.max():.2f} in closed form")
+
+# %% [markdown] tags=["solution"]
+# They agree. Since it needs only posteriors, the same function works on a network's outputs or on a
+# person's identification curve.

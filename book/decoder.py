@@ -16,6 +16,14 @@
 #
 # The page runs in about 10 seconds.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - predict how much a noisy read-out varies, from the Fisher information;
+# - explain how moving neurons to the boundary removes errors.
+#
+# **Time:** about 25 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 seed = 0
 probability = 0.7  # the true posterior of the stimulus in Fig. A.1
@@ -31,7 +39,7 @@ presentations = 3000
 # $$
 # \langle g(\mu \mid \mathbf{r}) \rangle = P(\mu \mid x)
 # \qquad
-# \operatorname{var} g(\mu \mid \mathbf{r}) = \frac{P'(\mu \mid x)^2}{F_\text{code}(x)}
+# \operatorname{var} \, g(\mu \mid \mathbf{r}) = \frac{P'(\mu \mid x)^2}{F_\text{code}(x)}
 # $$
 #
 # How large is "large"? Try 12 weak neurons, and 100.
@@ -42,7 +50,7 @@ import numpy as np
 from scipy.special import logit
 from scipy.stats import norm
 
-from cplib import plots, theory
+from cplib import exercises, plots, theory
 from cplib.publish import page
 
 page.start()
@@ -156,9 +164,60 @@ page.figure(
 # the threshold at 0.5, where it belongs for two equally costly errors.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** For `probability = 0.5`, how many "errors" will there be before and after?
-# 2. **Change.** The optimised code is *worse* far from the boundary. Find a stimulus whose verdicts
-#    vary more after learning. Does it cause more errors?
-# 3. **Extend.** Derive Eq. A.15 from the [Cramér-Rao bound](geometry.ipynb), by writing $g$ as the
-#    posterior of an estimate $\hat{x}$.
+# For `probability = 0.5`, how many "errors" will there be before and after optimising?
+
+# %% tags=["solution"]
+for name, one in codes.items():
+    middle = verdicts(one, 0.0)
+    print(f"{name}: {np.mean(middle < 0.5):.0%} below, SD {middle.std():.2f}")
+
+# %% [markdown] tags=["solution"]
+# About half, both times. Learning narrows the verdicts, but they are centred on one half, and
+# neither answer is wrong. The gain is for stimuli *near* the boundary.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
+#
+# The optimised code is *worse* far from the boundary. Find a stimulus whose verdicts vary more
+# after learning. Does it cause more errors?
+
+# %% tags=["solution"]
+for name, one in codes.items():
+    far = verdicts(one, 1.8)
+    print(f"{name}: SD {far.std():.4f}, errors {np.mean(far < 0.5):.1%}")
+
+# %% [markdown] tags=["solution"]
+# At $x = 1.8$ the verdicts vary more, but they stay so far from one half that errors are very rare.
+# That is the precision which the code could afford to sell.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Suppose that the verdicts are Gaussian, with mean `p` and standard deviation `sd`. Write
+# `error_rate(p, sd)`, the share that fall on the wrong side of one half. Does it predict the errors
+# in "Try it"?
+
+
+# %% tags=["exercise"]
+def error_rate(p, sd): ...  # your code
+
+
+exercises.check(error_rate)
+
+
+# %% tags=["solution"]
+def error_rate(p, sd):
+    return norm.cdf(-abs(p - 0.5) / sd)
+
+
+exercises.check(error_rate)
+for name, one in codes.items():
+    print(f"{name}: {error_rate(probability, predicted_sd(one, x)[0]):.1%}")
+
+# %% [markdown] tags=["solution"]
+# It gets the direction and the rough size. It is not exact, since with 12 neurons the verdicts are
+# skewed, and lean towards one half.

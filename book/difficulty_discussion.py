@@ -19,6 +19,14 @@
 #
 # The page runs in about 5 seconds.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - estimate one parameter's effect with the others held fixed;
+# - recognise a confound in the design of a grid.
+#
+# **Time:** about 20 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper"
 seed = 0
@@ -30,9 +38,10 @@ seed = 0
 
 # %%
 import matplotlib.pyplot as plt
+import numpy as np
 from sklearn.linear_model import LinearRegression
 
-from cplib import experiments, plots
+from cplib import exercises, experiments, plots
 from cplib.experiments import grid_statistics as statistics
 from cplib.publish import page
 
@@ -137,11 +146,70 @@ page.numbers(
 # summaries.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** Why might more features make a task *easier* even when each slot still holds only
-#    one? Count the kinds of filler that are left at $k = 1$ and at $k = 12$.
-# 2. **Change.** Add a column `d * p_noise` to the regression. What becomes of the slope for $d$?
+# Why might more features make a task *easier*, even when each slot still holds only one? Count the
+# kinds of filler that are left at $k = 1$ and at $k = 12$.
+
+# %% tags=["solution"]
+by_k = released[released.p_d == 1].groupby("k").loss.mean()
+for k, loss in by_k.iloc[[0, -1]].items():
+    print(f"k = {k}: {32 - 2 * k} kinds of filler, loss {loss:.3f}")
+
+# %% [markdown] tags=["solution"]
+# The pool has 32 features, so a larger $k$ leaves fewer fillers. A more predictable background
+# makes anything else stand out. This is a likely cause, which the grid does not test: it cannot
+# vary $k$ alone.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
 #
+# Add a column `d * p_noise` to the regression. What becomes of the slope for $d$?
+
+# %% tags=["solution"]
+both = released.assign(product=released.d * released.p_noise)
+for columns in (
+    ["d", "k", "p_d", "p_noise"],
+    ["d", "k", "p_d", "p_noise", "product"],
+):
+    slope = LinearRegression().fit(both[columns], both.loss).coef_[0]
+    print(f"{len(columns)} columns: {slope:+.5f} for each slot")
+
+# %% [markdown] tags=["solution"]
+# Much of it goes. With the product in the model, the slope for $d$ is its effect *at zero noise*.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write `partial_slope(y, x, z)`: the least-squares slope of `y` on `x`, with `z` held fixed.
+# `np.linalg.lstsq` will do. Is holding $p_d$ fixed enough to reverse the slope for $k$?
+
+
+# %% tags=["exercise"]
+def partial_slope(y, x, z): ...  # your code
+
+
+exercises.check(partial_slope)
+
+
+# %% tags=["solution"]
+def partial_slope(y, x, z):
+    design = np.c_[x, z, np.ones(len(y))]
+    return np.linalg.lstsq(design, y)[0][0]
+
+
+exercises.check(partial_slope)
+for other in ("d", "p_d"):
+    slope = partial_slope(released.loss, released.k, released[other])
+    print(f"Given {other}: {slope:+.4f}")
+
+# %% [markdown] tags=["solution"]
+# Yes. Holding $d$ fixed changes nothing, since the grid crosses it fully with $k$. Only a parameter
+# that varies *with* $k$ can confound it.
+
+# %% [markdown]
 # ## Provenance
 
 # %% tags=["remove-input"]

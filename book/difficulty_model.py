@@ -22,6 +22,14 @@
 # The page runs in about 25 seconds. Its parameters are those of one
 # [task](microfeatures.ipynb), yours to choose.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - run both phases of one simulation;
+# - compute a task's difficulty and its global CP.
+#
+# **Time:** about 30 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper", for the check at the end
 seed = 0
@@ -34,10 +42,11 @@ variant = "released"  # or "described"
 # %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
+from scipy.spatial.distance import pdist
 from sklearn.decomposition import PCA
 
 import cplib
-from cplib import experiments, networks, plots
+from cplib import exercises, experiments, networks, plots
 from cplib.publish import page
 
 page.start()
@@ -206,14 +215,82 @@ page.claims(results)
 # sensitive to rounding: expect yours to differ a little on another machine.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** Set `d = 28`, first with `variant = "released"` and then `"described"`. Which way
-#    will the difficulty move in each?
-# 2. **Change.** Pass `pretraining_epochs=0` to `simulator.learn`. How much did the first phase
-#    help?
-# 3. **Extend.** `course.variables` holds every epoch. Plot global CP against epoch, using
-#    `simulator.hidden` as well as `simulator.linear`.
+# Set `d = 28`, first with `variant = "released"` and then `"described"`. Which task will be harder?
+
+# %% tags=["solution"]
+for name in ("released", "described"):
+    task = cplib.microfeature_task(k=4, d=28, p_d=2, p_noise=0.1, variant=name)
+    (run,) = simulator.learn(
+        [networks.Problem(*task, seed)], pretraining_epochs=0
+    )
+    print(f"As {name}: loss {run.test_loss.min():.3f}")
+
+# %% [markdown] tags=["solution"]
+# The released one. As described, 28 slots all carry evidence. As released there is still one
+# relevant feature, with more places to be.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
 #
+# Pass `pretraining_epochs=0` to `simulator.learn` in "Try it". How much did the first phase help?
+
+# %% tags=["solution"]
+task = cplib.microfeature_task(
+    k=k, d=d, p_d=p_d, p_noise=p_noise, variant=variant, seed=seed
+)
+for phase in (15, 0):
+    (run,) = simulator.learn(
+        [networks.Problem(*task, seed)], pretraining_epochs=phase
+    )
+    print(f"{phase} epochs of watching: loss {run.test_loss.min():.3f}")
+
+# %% [markdown] tags=["solution"]
+# Next to nothing. The second phase has a learning rate a thousand times as high, and soon
+# overwrites what the first one learned.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write `mean_separation(points, labels)`: the mean Euclidean distance between categories, less the
+# mean within them. Global CP is its change. Check that on every eighth stimulus, and see what
+# doubling the representation does.
+
+
+# %% tags=["exercise"]
+def mean_separation(points, labels): ...  # your code
+
+
+exercises.check(mean_separation)
+
+
+# %% tags=["solution"]
+def mean_separation(points, labels):
+    distances, same = pdist(points), pdist(labels[:, None]) == 0
+    return distances[~same].mean() - distances[same].mean()
+
+
+exercises.check(mean_separation)
+bits, truth = cplib.microfeature_task(
+    k=k, d=d, p_d=p_d, p_noise=p_noise, variant=variant, seed=seed
+)
+first, last, truth = before[::8], after[::8], truth[::8]
+change = mean_separation(last, truth) - mean_separation(first, truth)
+print(
+    f"{change:.3f}; cplib gives {cplib.global_cp(first, last, truth).value:.3f}"
+)
+print(
+    f"From doubling alone: {cplib.global_cp(last, 2 * last, truth).value:.3f}"
+)
+
+# %% [markdown] tags=["solution"]
+# Doubling counts as categorical perception, though it changes no ratio of distances. That is why
+# the author's code divides by the size of the weights.
+
+# %% [markdown]
 # ## Provenance
 
 # %% tags=["remove-input"]

@@ -15,6 +15,14 @@
 #
 # The page runs in about 20 seconds.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - turn a paper's open questions into experiments;
+# - predict a task's difficulty without training on it.
+#
+# **Time:** about 40 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper"
 seed = 0
@@ -37,10 +45,11 @@ until_perfect = None  # 200, the most epochs that a network gets in question 1
 from contextlib import suppress
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 
 import cplib
-from cplib import experiments, networks, plots
+from cplib import exercises, experiments, networks, plots
 from cplib.experiments import grid_statistics as statistics
 from cplib.measures.task_complexity import MEASURES
 from cplib.publish import page
@@ -281,14 +290,67 @@ page.claims(causes)
 #   discriminant.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** Which of the four parameters will matter most to the network of question 1? Check
-#    with `criterion.table("tasks")`.
-# 2. **Change.** Take `epochs_needed` as the measure of difficulty in question 1. Does the answer
-#    change? Why is that a less fair test?
-# 3. **Extend.** Does a regression on the complexity measures of released tasks predict the losses
-#    of described ones?
+# Which of the four parameters will matter most to the network of question 1, on the described
+# stimuli? Check with `criterion.table("tasks")`.
+
+# %% tags=["solution"]
+rows = criterion.table("tasks", variant="described")
+print(rows[["k", "d", "p_d", "p_noise"]].corrwith(rows.loss).round(2).to_dict())
+
+# %% [markdown] tags=["solution"]
+# It is $d$, which sets how much evidence a stimulus holds. $p_d$ matters much less than in the
+# paper's network, since a feature learned in one slot is known in all.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
 #
+# Take `epochs_needed` as the measure of difficulty in question 1. Does the answer change? Why is
+# that a less fair test?
+
+# %% tags=["solution"]
+for name, rows in criterion.table("tasks").groupby("variant"):
+    with_cp = rows[["final_cp", "final_relative"]].corrwith(rows.epochs_needed)
+    print(name, with_cp.round(2).to_dict())
+
+# %% [markdown] tags=["solution"]
+# The correlations move upwards. But a task that needs more epochs also *gets* more, and distances
+# grow with training whatever the task. Difficulty and the amount of training are then one variable.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write the simplest complexity measure. `fisher_ratio(first, second)` takes two arrays of items by
+# bits, and returns the largest over bits of the squared gap in means over the summed variances.
+# Does it order tasks by $p_d$?
+
+
+# %% tags=["exercise"]
+def fisher_ratio(first, second): ...  # your code
+
+
+exercises.check(fisher_ratio)
+
+
+# %% tags=["solution"]
+def fisher_ratio(first, second):
+    gaps = (first.mean(axis=0) - second.mean(axis=0)) ** 2
+    return np.max(gaps / (first.var(axis=0) + second.var(axis=0)))
+
+
+exercises.check(fisher_ratio)
+for p_d in (1, 3, 12):
+    x, labels = cplib.microfeature_task(k=12, d=8, p_d=p_d, p_noise=0.2)
+    print(f"p_d = {p_d}: {fisher_ratio(x[labels == 0], x[labels == 1]):.2f}")
+
+# %% [markdown] tags=["solution"]
+# It does, with no training. But it sees only the best single bit, so it misses the help that more
+# slots give. The measures of linear separation use them all.
+
+# %% [markdown]
 # ## Provenance
 
 # %% tags=["remove-input"]

@@ -18,6 +18,14 @@
 # We run the whole grid twice, with the stimuli as the author's code makes them and
 # as the paper describes them. The page runs in about 15 seconds; `None` keeps the paper's value.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - read the paper's 11 correlations, on both generators;
+# - explain why a correlation of means overstates an effect.
+#
+# **Time:** about 35 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper"
 seed = 0
@@ -32,10 +40,11 @@ pretraining_epochs = None  # 15
 
 # %%
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 from scipy import stats
 
-from cplib import experiments, plots
+from cplib import exercises, experiments, plots
 from cplib.experiments.difficulty_figures import FIGURES
 from cplib.publish import page
 
@@ -237,14 +246,71 @@ page.table(
 #   out.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** As released and with no noise, what is the correlation of $d$ with loss? Think of
-#    the pointer, then check with `tasks["released"].query("p_noise == 0")`.
-# 2. **Change.** Redo Fig. 4 with the column `hidden_cp`, and with `hidden_relative`. Does the
-#    conclusion depend on the representation?
-# 3. **Extend.** Simulate data in which $d$ explains 1% of the variance of 4,368 losses. How large
-#    is the correlation of its 14 means?
+# As released and with no noise, what is the correlation of $d$ with loss, over tasks? Think of the
+# pointer.
+
+# %% tags=["solution"]
+for noise, rows in tasks["released"].groupby("p_noise"):
+    print(f"Noise {noise}: r = {rows.d.corr(rows.loss):+.2f}")
+
+# %% [markdown] tags=["solution"]
+# About zero. With no noise the pointer keeps the one relevant feature in one slot, whatever $d$ is.
+# It takes noise to scatter it.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
 #
+# Redo the correlation of Fig. 4 with the columns `hidden_cp` and `hidden_relative`. Does the
+# conclusion depend on the representation?
+
+# %% tags=["solution"]
+columns = ["cp", "hidden_cp", "hidden_relative"]
+found = {
+    name: rows[columns].corrwith(rows.loss) for name, rows in tasks.items()
+}
+page.table(pd.DataFrame(found).rename_axis("r with loss"))
+
+# %% [markdown] tags=["solution"]
+# No. By every measure, and on both generators, the tasks that are learned worst are warped least.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write `r_of_means(levels, values)`: the correlation between the distinct levels and their mean
+# values. Simulate 4,368 losses of which $d$ explains 1% of the variance. How large is the
+# correlation of its 14 means?
+
+
+# %% tags=["exercise"]
+def r_of_means(levels, values): ...  # your code
+
+
+exercises.check(r_of_means)
+
+
+# %% tags=["solution"]
+def r_of_means(levels, values):
+    means = pd.Series(values).groupby(levels).mean()
+    return np.corrcoef(means.index, means)[0, 1]
+
+
+exercises.check(r_of_means)
+slots = np.repeat(np.arange(2, 29, 2), 312)
+luck = np.random.default_rng(seed).normal(size=len(slots))
+losses = 0.1 * stats.zscore(slots) + np.sqrt(0.99) * luck
+print(
+    f"Of tasks {np.corrcoef(slots, losses)[0, 1]:.2f}, of means {r_of_means(slots, losses):.2f}"
+)
+
+# %% [markdown] tags=["solution"]
+# About 0.85, as large as the paper's. A correlation of means says how *straight* a trend is, given
+# enough tasks, and nothing of how large.
+
+# %% [markdown]
 # ## Provenance
 
 # %% tags=["remove-input"]

@@ -23,6 +23,14 @@
 # The page runs in about 15 seconds. Its parameters apply to
 # [the experiment](#autoencoder-experiment); `None` keeps the scale's value.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - build a continuum of images with an autoencoder;
+# - check whether its steps are even.
+#
+# **Time:** about 20 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper"
 seed = 0
@@ -37,9 +45,10 @@ learning_rate = None
 
 # %%
 import matplotlib.pyplot as plt
+import numpy as np
 
 import cplib
-from cplib import experiments, plots, stimuli
+from cplib import exercises, experiments, plots, stimuli
 from cplib.publish import page
 
 page.start()
@@ -145,13 +154,76 @@ page.claims(results)
 #   that draws the image, and so does ours.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** Which pair of digits will pass through a third digit on the way? Test your guess
-#    with `morpher.continuum(left, right)`.
-# 2. **Change.** Walk on past the end, to `start + 1.5 * (end - start)`. Is it still a digit?
-# 3. **Extend.** Respace a continuum so that its steps are even in pixel distance. Start from 200
-#    frames, and use `np.cumsum` on the square roots of their distances.
+# Which middle frame has more grey pixels, the fade's or the morph's? Real handwriting is mostly
+# black or white.
+
+# %% tags=["solution"]
+for name, frames in {"fade": fade, "morph": morph}.items():
+    grey = np.sum((frames[6] > 0.25) & (frames[6] < 0.75))
+    print(f"{name}: {grey} grey pixels")
+
+# %% [markdown] tags=["solution"]
+# The fade's. Wherever only one of its two digits has ink, it is half grey. The decoder was trained
+# to draw real digits, and pushes such pixels one way or the other.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
 #
+# Walk on past the end, to `start + 2 * (end - start)`. Is it still a digit?
+
+# %% tags=["solution"]
+beyond = morpher.decode(stimuli.interpolate(start, 2 * end - start, 9))
+fig, ax = plt.subplots(figsize=(6, 0.9))
+plots.digit_rows(beyond, ax=ax).set_axis_off()
+page.figure(
+    fig,
+    "From the start to twice as far as the end, which is the middle frame.",
+    alt="A 2 turns into an 8, which then thickens and breaks up.",
+)
+
+# %% [markdown] tags=["solution"]
+# For a short way it is a caricature, with more of whatever sets the 8 apart from the 2. Then it
+# breaks up: the decoder has never seen such codes.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write `even_positions(lengths, n)`. Given the length of each step of a continuum, it returns `n`
+# fractional frame numbers, from the first frame to the last, that cut the path into equal lengths.
+# Use it to respace the morph. A cosine distance is a squared length.
+
+
+# %% tags=["exercise"]
+def even_positions(lengths, n): ...  # your code
+
+
+exercises.check(even_positions)
+
+
+# %% tags=["solution"]
+def even_positions(lengths, n):
+    so_far = np.r_[0, np.cumsum(lengths)]
+    return np.interp(np.linspace(0, so_far[-1], n), so_far, range(len(so_far)))
+
+
+exercises.check(even_positions)
+fine = morpher.decode(stimuli.interpolate(start, end, 101))
+shares = even_positions(np.sqrt(cplib.neural_distance(fine)), 12) / 100
+even = morpher.decode(np.array([start + t * (end - start) for t in shares]))
+steps = cplib.neural_distance(even)
+print(
+    f"The largest step is {steps.max() / steps.min():.2f} times the smallest."
+)
+
+# %% [markdown] tags=["solution"]
+# The steps are now nearly equal in pixels. On such a continuum, any peak in a network's layer is
+# the network's own.
+
+# %% [markdown]
 # ## Provenance
 
 # %% tags=["remove-input"]

@@ -22,6 +22,14 @@
 # The page runs in about 20 seconds. Its parameters apply to
 # [the experiment](#boundary-experiment); `None` keeps the paper's value.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - give a network the classic test of categorical perception;
+# - compare its curves with your own.
+#
+# **Time:** about 30 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper"
 seed = 0
@@ -40,7 +48,16 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import cplib
-from cplib import datasets, experiments, measures, networks, plots
+from cplib import (
+    datasets,
+    exercises,
+    experiments,
+    measures,
+    networks,
+    plots,
+    stimuli,
+)
+from cplib.plots import interactive
 from cplib.publish import page
 
 page.start()
@@ -99,6 +116,31 @@ page.figure(
 )
 
 # %% [markdown]
+# ## Take the test yourself
+#
+# This takes about three minutes. First you name each of eight frames, twice. Then come *ABX*
+# trials: two neighbouring frames flash, and then one of them again. Your answers stay in your
+# browser.
+
+# %% tags=["hide-input"]
+coarse = experiments.Morpher.recorded().continuum(4, 9, example=2, frames=8)
+page.interactive(
+    interactive.self_test(
+        coarse,
+        (4, 9),
+        networks.posteriors(model, coarse)[:, 9],
+        cplib.neural_distance(networks.activations(model, coarse)["dense_2"]),
+    ),
+    "Your curves appear at the end, beside the network's. Its distances in layer 2 are scaled to "
+    "run from chance to perfect, so compare where the peaks are, not how high.",
+    alt="An identification and discrimination test on a continuum from 4 to 9.",
+)
+
+# %% [markdown]
+# Four trials for each pair make a rough curve; an experiment would use dozens. And you can hold an
+# image in mind for a second, so you will do better within a category than
+# [labels alone](haskins.ipynb) would allow.
+#
 # (boundary-experiment)=
 # ## The experiment
 #
@@ -208,13 +250,72 @@ page.claims(results)
 #   and 0.3, and 50 epochs of Adam {cite:p}`kingma2015`.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** What will the distance look like between two different 4s? Build that continuum
-#    from `Morpher.recorded().codes[4]`, and check.
-# 2. **Change.** In "Try it", train for 1, 3 and 10 epochs. Which comes first, high accuracy or a
-#    sharp peak?
-# 3. **Extend.** Give 4s and 9s the same label and train again. What becomes of the peak?
+# What will the distance look like between two different 4s? Build that continuum from
+# `experiments.Morpher.recorded().codes[4]`, and check.
+
+# %% tags=["solution"]
+morpher = experiments.Morpher.recorded()
+fours = morpher.decode(
+    stimuli.interpolate(*morpher.codes[4, [2, 3]], len(frames))
+)
+within = cplib.neural_distance(networks.activations(model, fours)["dense_2"])
+print(f"Largest step: {within.max():.4f}, and {distance.max():.4f} from 4 to 9")
+
+# %% [markdown] tags=["solution"]
+# Low throughout. The image changes, but the layer has learned to ignore most of that change. This
+# is compression within a category.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
 #
+# In "Try it", train for one epoch only. Which comes first, good accuracy or a tall peak?
+
+# %% tags=["solution"]
+brief = networks.perceptron(
+    (28, 28, 1), [256, 256], 10, dropout=(0.2, 0.3), seed=seed
+)
+networks.train(brief, digits.x_train, digits.y_train, epochs=1, seed=seed)
+early = cplib.neural_distance(networks.activations(brief, frames)["dense_2"])
+print(f"Accuracy: {networks.accuracy(brief, digits.x_test, digits.y_test):.1%}")
+print(f"Peak: {early.max() / distance.max():.0%} of its final height")
+
+# %% [markdown] tags=["solution"]
+# Accuracy. One epoch gives most of it, while the peak has only a small part of its final height.
+# The network goes on separating categories that it already gets right.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write `first_crossing(p)`: the fractional frame at which a probability that starts above one half
+# first falls to it, with straight lines between frames. How far is it from the largest step?
+
+
+# %% tags=["exercise"]
+def first_crossing(p): ...  # your code
+
+
+exercises.check(first_crossing)
+
+
+# %% tags=["solution"]
+def first_crossing(p):
+    i = np.argmax(p <= 0.5) - 1
+    return i + (p[i] - 0.5) / (p[i] - p[i + 1])
+
+
+exercises.check(first_crossing)
+boundary = first_crossing(posterior[:, 4])
+print(f"Boundary at {boundary:.1f}, largest step at {distance.argmax() + 0.5}")
+
+# %% [markdown] tags=["solution"]
+# They lie close together, which is the definition of categorical perception. With one continuum
+# that could be luck, so the next chapter uses thousands.
+
+# %% [markdown]
 # ## Provenance
 
 # %% tags=["remove-input"]

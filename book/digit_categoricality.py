@@ -22,6 +22,14 @@
 # The page runs in about 20 seconds. Its parameters apply to
 # [the experiment](#categoricality-experiment); `None` keeps the paper's value.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - compute categoricality from pairs of items;
+# - read a layer profile against its baselines.
+#
+# **Time:** about 35 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper"
 seed = 0
@@ -41,7 +49,7 @@ from scipy.spatial.distance import pdist
 from scipy.stats import ks_2samp
 
 import cplib
-from cplib import datasets, experiments, networks, plots
+from cplib import datasets, exercises, experiments, networks, plots
 from cplib.publish import page
 
 page.start()
@@ -208,14 +216,76 @@ page.claims(results, "3.2.4", "D.2")
 #   provisional.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** What is the categoricality of the same layers if the labels are "odd" and "even"?
-#    Try `y_test % 2`, first without retraining and then with.
-# 2. **Change.** Call `cplib.categoricality` with `n_pairs=1000` and ten seeds. How large a
-#    difference between two layers could that procedure detect?
-# 3. **Extend.** Invent two sets of activations with the same `cplib.clustering_index` and very
-#    different categoricality.
+# What is the categoricality of the same last layer if the labels are "odd" and "even"? Do not
+# retrain.
+
+# %% tags=["solution"]
+for name, labels in {"digits": y_test, "odd or even": y_test % 2}.items():
+    print(
+        f"{name}: {cplib.categoricality(spaces['dense_3'], labels).value:.2f}"
+    )
+
+# %% [markdown] tags=["solution"]
+# Low, although parity can be read from the layer almost perfectly. Only a fifth of the same-parity
+# pairs are the same digit, and the rest are as far apart as any. Categoricality measures
+# clustering, not what can be decoded.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
 #
+# Call `cplib.categoricality` with `n_pairs=1000`, as the paper does, and ten seeds. How large a
+# difference between two layers could that procedure detect?
+
+# %% tags=["solution"]
+values = [
+    cplib.categoricality(spaces["pixels"], y_test, n_pairs=1000, seed=s).value
+    for s in range(10)
+]
+print(f"SD {np.std(values, ddof=1):.3f}")
+
+# %% [markdown] tags=["solution"]
+# A difference needs to be about three of these standard deviations, so around 0.05. That is ample
+# for the rise with depth, and too coarse for the effect of dropout. Using all pairs removes this
+# noise.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write the statistic yourself: `largest_gap(within, between)`, from two arrays of distances. Only
+# the distances that occur need trying as thresholds. Compare it with SciPy's value above.
+
+
+# %% tags=["exercise"]
+def largest_gap(within, between): ...  # your code
+
+
+exercises.check(largest_gap)
+
+
+# %% tags=["solution"]
+def largest_gap(within, between):
+    thresholds = np.r_[within, between]
+    first, second = (
+        np.searchsorted(np.sort(d), thresholds, side="right") / len(d)
+        for d in (within, between)
+    )
+    return np.abs(first - second).max()
+
+
+exercises.check(largest_gap)
+print(
+    f"{largest_gap(distances['pixels'][same], distances['pixels'][~same]):.3f}"
+)
+
+# %% [markdown] tags=["solution"]
+# Only the order of the distances enters. So any increasing function of the distance, such as the
+# angle itself, gives the same categoricality.
+
+# %% [markdown]
 # ## Provenance
 
 # %% tags=["remove-input"]

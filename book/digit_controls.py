@@ -16,6 +16,14 @@
 #
 # The page runs in about 15 seconds.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - name the baselines that a peak or a profile has to beat;
+# - test an index by shuffling labels.
+#
+# **Time:** about 30 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper"
 seed = 0
@@ -32,7 +40,7 @@ import numpy as np
 import pandas as pd
 
 import cplib
-from cplib import experiments, plots
+from cplib import exercises, experiments, measures, plots, stimuli
 from cplib.publish import page
 
 page.start()
@@ -192,14 +200,70 @@ page.claims(profiles, "Control")
 # 6 and D.2, of both kinds.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** If the continua were blends of pixels, `(1 - t) * a + t * b`, would the cosine
-#    distance between neighbours be constant? Check.
-# 2. **Change.** Align the twins on their own highest step instead. Why does *that* give a peak,
-#    even for an untrained network? Does aligning on the boundary have the same flaw?
-# 3. **Extend.** Train a network on shuffled labels until it has memorised them. Is it categorical
-#    on its training digits? On the test digits, with their true labels?
+# If the continua were blends of pixels, `(1 - t) * a + t * b`, would the cosine distance between
+# neighbours be constant?
+
+# %% tags=["solution"]
+blends = [stimuli.interpolate(one[0], one[-1], 12) for one in continua]
+steps = np.mean([cplib.neural_distance(one) for one in blends], axis=0)
+print("Each step, over the first:", np.round(steps / steps[0], 1))
+
+# %% [markdown] tags=["solution"]
+# No. The steps are equal in length, but a chord passes nearest the origin in its middle, and there
+# each step turns through the largest angle. Cosine distance has a hump in mid-continuum for *any*
+# straight path between vectors of one length.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
 #
+# Make 500 curves of pure noise, and align each on its own highest step with `measures.align`. Why
+# does that give a peak? Does aligning on the boundary have the same flaw?
+
+# %% tags=["solution"]
+noise = np.random.default_rng(seed).random((500, 49))
+highest = 5 + noise[:, 5:-5].argmax(axis=1)
+print(measures.align(noise, highest, before=3, after=4).mean(axis=0).round(2))
+
+# %% [markdown] tags=["solution"]
+# Choosing the centre by the very values that are then averaged guarantees a peak. The boundary
+# comes from the posteriors instead. These do depend on the last hidden layer, which is why the
+# earlier layers and the pixels matter as controls.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write `shuffle_p_value(observed, shuffled)`: the share of labellings that score at least as high
+# as the real one, counting the real one among them. Are the autoencoder's codes of 4s and 9s
+# categorical, though it never saw a label?
+
+
+# %% tags=["exercise"]
+def shuffle_p_value(observed, shuffled): ...  # your code
+
+
+exercises.check(shuffle_p_value)
+
+
+# %% tags=["solution"]
+def shuffle_p_value(observed, shuffled):
+    return (1 + np.sum(shuffled >= observed)) / (1 + len(shuffled))
+
+
+exercises.check(shuffle_p_value)
+codes, labels = np.concatenate(morpher.codes[[4, 9]]), np.repeat([4, 9], 100)
+real = cplib.categoricality(codes, labels).value
+chance = cplib.shuffled_categoricality(codes, labels, n_shuffles=99).draws
+print(f"{real:.2f}, p = {shuffle_p_value(real, chance):.2f}")
+
+# %% [markdown] tags=["solution"]
+# Slightly, and reliably: 99 shuffles can give no smaller p. Beating chance is easy, and no sign of
+# category learning. The baselines that matter are the pixels and the untrained network.
+
+# %% [markdown]
 # ## Provenance
 
 # %% tags=["hide-input", "hide-output"]

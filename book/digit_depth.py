@@ -18,6 +18,14 @@
 # The page runs in about 20 seconds. Its parameters apply to [the experiment](#depth-experiment);
 # `None` keeps the paper's value.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - filter and align many continua before averaging them;
+# - describe how the boundary's peak changes with depth.
+#
+# **Time:** about 30 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper"
 seed = 0
@@ -36,7 +44,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import cplib
-from cplib import datasets, experiments, measures, networks, plots
+from cplib import datasets, exercises, experiments, measures, networks, plots
+from cplib.plots import interactive
 from cplib.publish import page
 
 page.start()
@@ -94,6 +103,26 @@ page.figure(
     fig,
     "Each kept continuum (grey) and their mean (black), in the network trained above.",
     alt="Left, many peaks scattered along the continuum. Right, the same peaks lined up at zero.",
+)
+
+# %% [markdown]
+# Now walk along one of them yourself. Find the frame where *you* stop seeing a 3, and compare it
+# with where the layers' distances peak.
+
+# %% tags=["hide-input"]
+chosen = np.flatnonzero(kept)[0]
+walk = frames.reshape(100, 50, 28, 28, 1)[chosen]
+page.interactive(
+    interactive.scrubber(
+        walk,
+        {str(digit): posterior[chosen, :, digit] for digit in (3, 5)},
+        {
+            f"layer {name[-1]}": cplib.neural_distance(rows)
+            for name, rows in networks.activations(model, walk).items()
+        },
+    ),
+    "Drag the slider, or use the arrow keys, to move from the 3 to the 5.",
+    alt="A slider over a continuum, with the network's labels and each layer's distance.",
 )
 
 # %% [markdown]
@@ -261,13 +290,79 @@ page.claims(results, "3.2.3", "B")
 # - The paper's bands treat continua as independent, though each image enters up to nine of them.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** Aligning on the boundary makes peaks add up. Could it create a peak from nothing?
-#    Align `distances` on random frames from 10 to 39, and see.
-# 2. **Change.** Rerun with `scale = "quick"` and `threshold = 0.5`. How many more continua are
-#    kept, and what happens to the peak?
-# 3. **Extend.** Give the network six hidden layers. Does the peak keep growing to the last one?
+# Aligning on the boundary makes peaks add up. Could it create a peak from nothing? Align
+# `distances` on random frames from 10 to 39, and see.
+
+# %% tags=["solution"]
+anywhere = np.random.default_rng(seed).integers(10, 40, len(distances))
+control = measures.align(distances, anywhere, before=10, after=9)
+for name, rows in {"boundary": aligned, "random frames": control}.items():
+    mean = rows.mean(axis=0)
+    print(
+        f"{name}: the middle is {mean[9:11].mean() / mean[[0, -1]].mean():.1f} times the ends"
+    )
+
+# %% [markdown] tags=["solution"]
+# No. Shifting curves makes a sharp peak only if the shifts know where the peaks are, and these were
+# chosen from the posteriors, not the distances. The slight hump that is left comes from peaks being
+# commonest in mid-continuum.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
 #
+# Pass `threshold=0.5` to `clean_continua`. How many more continua are kept, and what happens to the
+# peak?
+
+# %% tags=["solution"]
+for least in (0.95, 0.5):
+    clean = measures.clean_continua(
+        posterior[..., 3], posterior[..., 5], threshold=least
+    )
+    peaks = [cplib.neural_distance(one).max() for one in activity[clean]]
+    print(
+        f"{least}: {clean.sum()} kept, with a mean peak of {np.mean(peaks):.4f}"
+    )
+
+# %% [markdown] tags=["solution"]
+# More are kept, and the peak hardly changes. For this pair of digits, the filter does not make the
+# effect.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write `aligned_mean(curves, centres, reach)`: the mean over curves of the window from `reach`
+# steps before each one's centre to `reach` steps after it. Use it to compare the three layers.
+
+
+# %% tags=["exercise"]
+def aligned_mean(curves, centres, reach): ...  # your code
+
+
+exercises.check(aligned_mean)
+
+
+# %% tags=["solution"]
+def aligned_mean(curves, centres, reach):
+    pairs = zip(curves, centres, strict=True)
+    return np.mean([row[c - reach : c + reach + 1] for row, c in pairs], axis=0)
+
+
+exercises.check(aligned_mean)
+for layer, rows in networks.activations(model, frames).items():
+    steps = map(cplib.neural_distance, rows.reshape(100, 50, -1)[kept])
+    mean = aligned_mean(list(steps), boundaries, 9)
+    print(
+        f"{layer}: the centre is {mean[9] / mean[[0, -1]].mean():.1f} times the ends"
+    )
+
+# %% [markdown] tags=["solution"]
+# The ratio grows with every layer. This small network already shows Fig. 5.
+
+# %% [markdown]
 # ## Provenance
 
 # %% tags=["remove-input"]

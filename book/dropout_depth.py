@@ -19,6 +19,14 @@
 # The page runs in about 20 seconds. Its parameters apply to [the experiment](#cifar-experiment),
 # and `None` keeps the scale's value. Retraining needs `cplib fetch cifar10` (170 MB).
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - compare dropout rates at different depths, on paired networks;
+# - explain the bias in choosing an epoch on the test set.
+#
+# **Time:** about 30 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper"
 seed = 0
@@ -36,7 +44,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from cplib import datasets, experiments, networks, plots
+from cplib import datasets, exercises, experiments, networks, plots
 from cplib.publish import page
 
 page.start()
@@ -155,14 +163,69 @@ page.claims(results)
 #   and the setting that the three curves share is trained once.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** The input has 3,072 numbers and a hidden layer 1,024 at most. Should that make the
-#    input more tolerant of dropout, or less? Is that what the figure shows?
-# 2. **Change.** In "Try it", make the first layer four times as wide. Which place is most tolerant
-#    now? What does that say about comparing layers of different widths?
-# 3. **Extend.** Plot `results.table("curves")` for rates 0 and 0.5 in layer 2. Can you tell whether
-#    the two would cross with more epochs?
+# At a rate of 0.9, about how many of its inputs does a unit still get, at each of the three places
+# in "Try it"? Should that make the input more tolerant of dropout, or less?
+
+# %% tags=["solution"]
+print("Inputs left:", (0.1 * np.array([784, 128, 128])).round())
+print(f"Pixels with any ink left: {0.1 * np.mean(x > 0) * 784:.0f}")
+
+# %% [markdown] tags=["solution"]
+# By count the input should be the most tolerant, but most pixels are blank, and about as few inked
+# ones survive as hidden units. Width and redundancy matter as well as depth, so layers of different
+# sizes are hard to compare.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
 #
+# Make the first layer four times as wide, and train it again with the heavy dropout in layer 1. How
+# much of the loss is made good?
+
+# %% tags=["solution"]
+wide = networks.dropout_perceptron(
+    x.shape[1:], [512, 128], 10, rates=places["layer 1"], seed=seed
+)
+networks.train(wide, x, y, epochs=12, seed=seed)
+for width, model in {128: models[2], 512: wide}.items():
+    print(f"{width} units: {networks.accuracy(model, x_test, y_test):.3f}")
+
+# %% [markdown] tags=["solution"]
+# Much of it. The layer is no deeper than before, only wider. This is why a test of the paper's
+# claim needs the paper's widths.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write `validated_score(validation, test)`: the test accuracy at the epoch where the validation
+# accuracy is highest. Show on the lucky guesser above that it has no bias.
+
+
+# %% tags=["exercise"]
+def validated_score(validation, test): ...  # your code
+
+
+exercises.check(validated_score)
+
+
+# %% tags=["solution"]
+def validated_score(validation, test):
+    return test[np.argmax(validation)]
+
+
+exercises.check(validated_score)
+runs = np.random.default_rng(seed).binomial(5000, 0.59, (200, 2, 1000)) / 5000
+print(f"Validated: {np.mean([validated_score(*run) for run in runs]):.4f}")
+print(f"Best epoch: {runs[:, 1].max(axis=1).mean():.4f}")
+
+# %% [markdown] tags=["solution"]
+# It averages 0.59, the true accuracy. The luck that chose the epoch is independent of the luck that
+# scores it.
+
+# %% [markdown]
 # ## Provenance
 
 # %% tags=["remove-input"]

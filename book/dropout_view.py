@@ -21,6 +21,14 @@
 #
 # The page runs in about 20 seconds. `None` keeps the scale's value.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - derive testable predictions from an account of dropout;
+# - weigh experiments that support it against ones that do not.
+#
+# **Time:** about 40 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper"
 seed = 0
@@ -38,7 +46,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import cplib
-from cplib import datasets, experiments, measures, networks, plots
+from cplib import datasets, exercises, experiments, measures, networks, plots
 from cplib.publish import page
 
 page.start()
@@ -236,14 +244,75 @@ page.claims(augmentation)
 #   the learner itself as it trains.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** In "Try it", train for one epoch only. Which will have changed more, the layers'
-#    categoricality or their tolerance?
-# 2. **Change.** `dropout.set_rate(start, end, steps)` sets a schedule. Does a rate that reaches its
-#    peak after a tenth of training do better than one that rises throughout?
-# 3. **Extend.** Depth and categoricality rise together. Design a network in which they do not, and
-#    find which of the two the tolerance follows.
+# In "Try it", lower the rate from 0.7 to 0.3. Will the layers still differ as much in what the
+# noise costs?
+
+# %% tags=["solution"]
+for depth in (1, 4):
+    model.get_layer(f"noise_{depth}").set_rate(0.3)
+    accuracy = np.mean(noisy(x_test)["logits"].argmax(axis=1) == y_test)
+    model.get_layer(f"noise_{depth}").set_rate(0)
+    print(f"Layer {depth}: accuracy {accuracy:.2f}")
+
+# %% [markdown] tags=["solution"]
+# No. Mild noise rarely carries an item across a boundary in any layer, so the differences nearly
+# vanish. A test of tolerance needs enough noise to cause errors.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
 #
+# With the rate of 0.7 in layer 1, average the outputs of 20 noisy passes before choosing a digit.
+# How much accuracy returns?
+
+# %% tags=["solution"]
+model.get_layer("noise_1").set_rate(0.7)
+passes = np.array([noisy(x_test)["logits"] for _ in range(20)])
+model.get_layer("noise_1").set_rate(0)
+for n in (1, 20):
+    print(
+        f"{n}: {np.mean(passes[:n].mean(axis=0).argmax(axis=1) == y_test):.2f}"
+    )
+
+# %% [markdown] tags=["solution"]
+# Nearly all of it. The noise has no preferred direction: the virtual inputs scatter around the real
+# one, and averaging finds it again.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write dropout yourself. `drop(activity, rate, draws)` silences each unit whose uniform draw is
+# below `rate`, and scales the others so that the mean stays the same. What is the variance of a
+# unit whose activity is 1?
+
+
+# %% tags=["exercise"]
+def drop(activity, rate, draws): ...  # your code
+
+
+exercises.check(drop)
+
+
+# %% tags=["solution"]
+def drop(activity, rate, draws):
+    return np.where(draws < rate, 0, activity / (1 - rate))
+
+
+exercises.check(drop)
+draws = np.random.default_rng(seed).random(100_000)
+for r in (0.2, 0.5, 0.7):
+    print(
+        f"Rate {r}: {drop(1.0, r, draws).var():.2f}, and r / (1 - r) = {r / (1 - r):.2f}"
+    )
+
+# %% [markdown] tags=["solution"]
+# It is $r / (1 - r)$. {term}`Gaussian dropout` is defined to have that same variance, which is how
+# its "rate" gets a meaning.
+
+# %% [markdown]
 # ## Provenance
 
 # %% tags=["hide-input", "hide-output"]

@@ -16,6 +16,14 @@
 #
 # The page checks the section's two equations, and runs in about 10 seconds.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - read Fisher information as a ruler on the space of stimuli;
+# - state the Cramér-Rao bound, and recognise when it does not hold.
+#
+# **Time:** about 30 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 seed = 0
 gain = 10.0  # a neuron's highest mean spike count
@@ -37,7 +45,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.patches import Ellipse
 
-from cplib import plots, theory
+from cplib import exercises, plots, theory
 from cplib.publish import page
 
 page.start()
@@ -168,9 +176,61 @@ page.figure(
 # direction, by learning alone.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** If Eq. 3 used the divergence in one direction only, what factor would appear?
-# 2. **Change.** Probe at $x = 2$, the edge of the grid. The variance can fall *below* the bound
-#    there. Which of its conditions has failed?
-# 3. **Extend.** Optimise for three categories whose means form a triangle. What shape is the
-#    ellipse where the three boundaries meet?
+# If Eq. 3 used the divergence in one direction only, what factor would appear?
+
+# %% tags=["solution"]
+f, g = population.means([0, 0.01])
+one_way = np.sum(f * np.log(f / g) - f + g)  # between two Poisson populations
+print(f"Factor: {one_way / (0.01**2 * population.fisher(0)[0]):.2f}")
+
+# %% [markdown] tags=["solution"]
+# One half. For a small step the two directions are equal, so each holds half of their sum.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
+#
+# Probe at $x = 2$, the edge of the grid. The variance can fall *below* the bound there. Which of
+# its conditions has failed?
+
+# %% tags=["solution"]
+spikes = population.respond(np.full(2000, 2.0), seed=seed)
+heard = theory.estimate(population, spikes, grid)
+print(f"Variance {heard.var():.4f}, bound {1 / population.fisher(2)[0]:.4f}")
+print(f"Mean estimate: {heard.mean():.2f}")
+
+# %% [markdown] tags=["solution"]
+# The estimate is biased. It cannot go beyond 2, so all its errors are on one side and its mean is
+# too low. The bound is for unbiased estimates only: one that always answered "2" would have no
+# variance at all.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# The steps with $d' = 1$ form an ellipse. Write `ellipse_radii(fisher)`, which returns its shorter
+# and its longer radius from a 2 by 2 matrix. How flat is it at the centre, before and after
+# optimising?
+
+
+# %% tags=["exercise"]
+def ellipse_radii(fisher): ...  # your code
+
+
+exercises.check(ellipse_radii)
+
+
+# %% tags=["solution"]
+def ellipse_radii(fisher):
+    return np.sort(1 / np.sqrt(np.linalg.eigvalsh(fisher)))
+
+
+exercises.check(ellipse_radii)
+for name, one in {"even": even, "optimised": optimised}.items():
+    print(name, ellipse_radii(one.fisher([[0, 0]])[0]).round(3))
+
+# %% [markdown] tags=["solution"]
+# The even code has a circle. Optimising shrinks both radii, and the one across the boundary by
+# more.

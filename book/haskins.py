@@ -19,6 +19,14 @@
 # one will still peak at the boundary, but stay above chance within a category. We can put a
 # network through the test, one layer at a time. The page runs in about 15 seconds.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - predict discrimination from identification alone;
+# - say which layers of a network discriminate as people do.
+#
+# **Time:** about 30 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 seed = 0
 left = 4  # the digits at the ends of the continuum
@@ -37,7 +45,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from cplib import datasets, experiments, networks, plots, theory
+from cplib import datasets, exercises, experiments, networks, plots, theory
 from cplib.publish import page
 
 page.start()
@@ -139,9 +147,66 @@ page.table(pd.DataFrame(summary).T.rename_axis("share correct"))
 # This is one network and one continuum, and a linear read-out: a demonstration, with no verdict.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** With a lower `rate`, the labels become almost certain. What shape does the
-#    prediction from labels take, and what happens to the layers' curves?
-# 2. **Change.** `theory.response_d_prime` gives a layer's $d'$ from its own noise alone. Compare it
-#    with the measured one in layer 3. How much of that layer's noise comes from below?
-# 3. **Extend.** Derive the formula for labels alone, by listing the eight ways to label A, B and X.
+# Suppose that the labels were certain: 0 up to the boundary and 1 beyond it. What shape would the
+# prediction from labels take?
+
+# %% tags=["solution"]
+certain = (p > 0.5).astype(float)
+print(theory.haskins(certain[:-2], certain[2:]))
+
+# %% [markdown] tags=["solution"]
+# Perfect for the pairs that straddle the boundary, and chance for all the others. That is
+# categorical perception at its most extreme, and no listener shows it.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
+#
+# `theory.response_d_prime` gives a layer's $d'$ from its own noise alone. Compare it with the
+# measured one in layer 3. Where does most of that layer's noise come from?
+
+# %% tags=["solution"]
+means = networks.activations(model, frames, "dense_3")["dense_3"]
+own = theory.response_d_prime(
+    means[:-2], means[2:], theory.gaussian_dropout(rate)
+)
+print(
+    f"Median d': {np.median(own):.1f} alone, {np.median(sensitivity['noise_3']):.1f} measured"
+)
+
+# %% [markdown] tags=["solution"]
+# From below. A layer's own noise is independent in each unit, and averages away over many of them.
+# Noise from earlier layers moves all the units together, just as a change of stimulus would.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# A morph may be given a third label. Write `abx_from_labels(p_a, p_b)` for any number of labels,
+# from two arrays of their probabilities. The listener names whichever of A and B alone shares X's
+# label, and otherwise guesses. Does allowing all ten digits change the prediction?
+
+
+# %% tags=["exercise"]
+def abx_from_labels(p_a, p_b): ...  # your code
+
+
+exercises.check(abx_from_labels)
+
+
+# %% tags=["solution"]
+def abx_from_labels(p_a, p_b):
+    return 0.5 + np.sum((p_a - p_b) ** 2) / 4
+
+
+exercises.check(abx_from_labels)
+shares = np.eye(10)[noisy["logits"].argmax(axis=2)].mean(axis=1)
+ten = np.array(list(map(abx_from_labels, shares[:-2], shares[2:])))
+print(f"Largest change: {np.abs(ten - from_labels).max():.3f}")
+
+# %% [markdown] tags=["solution"]
+# When X is A, right answers outnumber wrong ones by $\sum p_A^2 - \sum p_A p_B$, and likewise for
+# B. Their mean gives the formula. Here it changes little, since this morph is rarely taken for a
+# third digit.

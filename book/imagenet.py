@@ -18,6 +18,14 @@
 # The page runs in about 15 seconds. Its parameters apply to [the experiment](#imagenet-experiment),
 # and `None` keeps the scale's value. Rerunning it needs `cplib fetch imagenet vgg16_timm` (1.8 GB).
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - measure categoricality when the activity does not fit in memory;
+# - describe the profile of a large trained network.
+#
+# **Time:** about 25 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper"
 seed = 0
@@ -38,7 +46,7 @@ import numpy as np
 from scipy.spatial.distance import pdist
 
 import cplib
-from cplib import datasets, experiments, networks, plots
+from cplib import datasets, exercises, experiments, networks, plots
 from cplib.measures.blocks import Blocks
 from cplib.publish import page
 
@@ -173,14 +181,80 @@ page.claims(results, "Control")
 #   same precision. We leave out the flattening step, which repeats the last pooling.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** In "Try it", how much wider will the interval be with `size=8`? With half the
-#    digits?
-# 2. **Change.** Plot the column `euclidean` of `results.table("layers")`. Photographs differ in
-#    brightness and contrast: why does that hurt Euclidean distance more than cosine distance?
-# 3. **Extend.** Put two folders of your own photographs through `datasets.read_images`,
-#    `networks.vgg16_input` and `cplib.layer_categoricality`. Try two classes that ImageNet lacks.
+# In "Try it", blocks of `size=8` have under half as many pairs in all. How much wider will the
+# interval be?
+
+# %% tags=["solution"]
+for size in (16, 8):
+    some = Blocks(labels, len(labels), size=size, seed=seed)
+    d = np.concatenate(
+        [pdist(read(x[i])["dense_2"], "cosine") for i in some.items]
+    )
+    found = some.categoricality(d)
+    print(f"size {size}: {len(d):,} pairs, width {found.high - found.low:.3f}")
+
+# %% [markdown] tags=["solution"]
+# Only a little. The number of items and of within-category pairs is the same, and those set most of
+# the width.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
 #
+# Photographs differ in brightness and contrast. Multiply each digit's activity by its own random
+# factor, from 0.2 to 2, and measure with `metric="cosine"` and `"euclidean"`. Which suffers?
+
+# %% tags=["solution"]
+activity = read(x)["dense_2"]
+varied = activity * np.random.default_rng(seed).uniform(0.2, 2, (len(x), 1))
+for metric in ("cosine", "euclidean"):
+    one, other = (
+        cplib.categoricality(a, labels, metric=metric).value
+        for a in (activity, varied)
+    )
+    print(f"{metric}: {one:.2f}, then {other:.2f}")
+
+# %% [markdown] tags=["solution"]
+# Euclidean distance alone: a dim and a bright 3 are now far apart. That may be why it shows so
+# little in VGG16's middle blocks.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Why not simply take 16 images at random for a block? Write `pair_counts(labels)`, which returns
+# the numbers of within-category and of between-category pairs. Apply it to one of our blocks, and
+# to random blocks from 1,000 classes.
+
+
+# %% tags=["exercise"]
+def pair_counts(labels): ...  # your code
+
+
+exercises.check(pair_counts)
+
+
+# %% tags=["solution"]
+def pair_counts(labels):
+    sizes = np.unique(labels, return_counts=True)[1]
+    within = np.sum(sizes * (sizes - 1)) // 2
+    return within, len(labels) * (len(labels) - 1) // 2 - within
+
+
+exercises.check(pair_counts)
+at_random = np.random.default_rng(seed).integers(1000, size=(500, 16))
+print("Ours:", np.array(pair_counts(labels[blocks.items[0]])))
+print(
+    "At random:", np.mean([pair_counts(b) for b in at_random], axis=0).round(1)
+)
+
+# %% [markdown] tags=["solution"]
+# A random block almost never has a within-category pair. Blocks must be dealt by category, and
+# their pairs then weighted to make up for it.
+
+# %% [markdown]
 # ## Provenance
 
 # %% tags=["remove-input"]

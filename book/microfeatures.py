@@ -26,6 +26,14 @@
 #
 # The page runs in about 5 seconds and trains nothing.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - say what each of the four parameters does to a task;
+# - explain how the released generator differs from the described one.
+#
+# **Time:** about 25 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 seed = 0
 k = 4
@@ -42,7 +50,8 @@ import numpy as np
 import pandas as pd
 
 import cplib
-from cplib import plots, stimuli
+from cplib import exercises, plots, stimuli
+from cplib.plots import interactive
 from cplib.publish import page
 
 page.start()
@@ -153,6 +162,17 @@ page.figure(
 )
 
 # %% [markdown]
+# Explore both generators. Raise $d$ first, and then add noise: watch where the one relevant feature
+# of a released stimulus goes.
+
+# %% tags=["hide-input"]
+page.interactive(
+    interactive.task_explorer(seed),
+    "Six stimuli of each category, from each generator, for the same task.",
+    alt="Four sliders that set a task, above the stimuli as described and as released.",
+)
+
+# %% [markdown]
 # Count the relevant microfeatures in a stimulus, as $d$ grows:
 
 # %%
@@ -199,10 +219,67 @@ page.numbers(
 # description of the author's.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** As released and with no noise, does $d$ affect the task at all? Compare the
-#    layouts for $d = 2$ and $d = 28$.
-# 2. **Change.** Write a rule that labels every stimulus correctly from `layout.features`. Now write
-#    one that uses only `x` and `layout.pool`.
-# 3. **Extend.** Plot the mean of each bit in each category. For which $p_d$ could a learner that
-#    looks at bits one at a time still succeed?
+# As released and with no noise, does $d$ affect the task at all? Compare the layouts for $d = 2$
+# and $d = 28$.
+
+# %% tags=["solution"]
+for slots in (2, 28):
+    one = stimuli.microfeature_layout(
+        k=4, d=slots, p_d=2, p_noise=0, variant="released"
+    )
+    by_slot = np.sum(one.features[one.labels == 0] < 4, axis=0)
+    print(f"d = {slots}: {by_slot.max() / by_slot.sum():.0%} in a single slot")
+
+# %% [markdown] tags=["solution"]
+# Hardly. After the first few stimuli the pointer rests on one slot, and nearly every relevant
+# feature is there.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
+#
+# Take the mean of each bit in each category, with $k = 12$. How does the largest difference change
+# from $p_d = 1$ to $p_d = 12$? What does that mean for a learner that weighs bits one at a time?
+
+# %% tags=["solution"]
+for variety in (1, 3, 12):
+    bits, truth = cplib.microfeature_task(k=12, d=8, p_d=variety, p_noise=0)
+    gap = np.abs(bits[truth == 0].mean(axis=0) - bits[truth == 1].mean(axis=0))
+    print(f"p_d = {variety}: {gap.max():.2f}")
+
+# %% [markdown] tags=["solution"]
+# It shrinks. With many features on a slot's menu their bits average out, and the evidence lies in
+# *combinations* of bits. That is why $p_d$ makes a task hard for a shallow network.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write `label_by_rule(features, k)`, which labels each row of `layout.features` without error.
+# Features 0 to $k - 1$ belong to category 0, and the next $k$ to category 1. Does it survive 90%
+# noise?
+
+
+# %% tags=["exercise"]
+def label_by_rule(features, k): ...  # your code
+
+
+exercises.check(label_by_rule)
+
+
+# %% tags=["solution"]
+def label_by_rule(features, k):
+    return np.where((features < k).any(axis=1), 0, 1)
+
+
+exercises.check(label_by_rule)
+noisy = stimuli.microfeature_layout(**task | {"p_noise": 0.9})
+print(
+    f"{np.mean(label_by_rule(noisy.features, k) == noisy.labels):.0%} correct"
+)
+
+# %% [markdown] tags=["solution"]
+# Yes, since one relevant feature is always put back. All the difficulty in the grid lies in
+# *finding* this one-line rule.

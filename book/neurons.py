@@ -21,6 +21,14 @@
 # to late ones that follow the category. This page shows the understatement, first in a code that we
 # build and then in one that is learned. It runs in about 15 seconds.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - compute a single-neuron index and a population index;
+# - explain why the first understates a distributed code.
+#
+# **Time:** about 25 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 seed = 0
 n_units = 100
@@ -41,7 +49,7 @@ from scipy.spatial.distance import pdist
 from scipy.stats import ks_2samp, ortho_group
 
 import cplib
-from cplib import datasets, measures, networks, plots
+from cplib import datasets, exercises, measures, networks, plots
 from cplib.publish import page
 
 page.start()
@@ -143,10 +151,69 @@ page.table(pd.DataFrame(summary).T.rename_axis("layer"))
 # stage below another, but it cannot show that the stage lacks the category.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** With 1,000 units and the same `signal`, what happens to the population index of
-#    the two codes? Has any information been lost?
-# 2. **Change.** Fit a linear classifier to each code, and score it on new items. Which of the
-#    indices does its accuracy follow?
-# 3. **Extend.** Neurons recorded on different days can be pooled into a "pseudo-population" only by
-#    shuffling trials within each category. Do that to layer 3. What changes, and why?
+# With 1,000 units and the same `signal`, what happens to the population index? Has any information
+# been lost?
+
+# %% tags=["solution"]
+padded = np.c_[local, random.normal(size=(150, 900))]
+for one in (local, padded):
+    print(
+        f"{one.shape[1]} units: {cplib.categoricality(one, labels).value:.2f}"
+    )
+
+# %% [markdown] tags=["solution"]
+# It falls, though the informative unit is untouched and a classifier could still find it. Distance
+# weighs all units alike, so categoricality tells how much the category *dominates* a layer.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
+#
+# Neurons recorded on different days can be pooled into a "pseudo-population" only by shuffling
+# trials within each category, for each neuron on its own. Do that to layer 3. What changes, and
+# why?
+
+# %% tags=["solution"]
+real = layers["dense_3"]
+pooled = real.copy()
+for digit in (4, 9):
+    pooled[digits == digit] = random.permuted(real[digits == digit], axis=0)
+for name, one in {"together": real, "pooled": pooled}.items():
+    print(f"{name}: {cplib.categoricality(one, digits).value:.2f}")
+
+# %% [markdown] tags=["solution"]
+# The index rises. An ambiguous 4 moves all the units towards "9" at once, and shuffling breaks that
+# correlation, so each mixed trial looks typical. A pseudo-population can overstate a code.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write `freedman_index(first, second)` for one neuron, from its responses to two categories of
+# equal size. Use the mean absolute difference between two responses, within a category and between
+# the two. What does it give for the local code's informative unit, and for a noise unit?
+
+
+# %% tags=["exercise"]
+def freedman_index(first, second): ...  # your code
+
+
+exercises.check(freedman_index)
+
+
+# %% tags=["solution"]
+def freedman_index(first, second):
+    within = np.mean([pdist(one[:, None]).mean() for one in (first, second)])
+    between = np.abs(first[:, None] - second).mean()
+    return (between - within) / (between + within)
+
+
+exercises.check(freedman_index)
+for unit in local.T[:2]:
+    print(f"{freedman_index(unit[labels == 0], unit[labels == 1]):.2f}")
+
+# %% [markdown] tags=["solution"]
+# About 0.8, and about 0. Even a unit that never confuses the two categories falls short of 1, which
+# would need no variation within a category at all.

@@ -24,6 +24,14 @@
 # This page builds two imaginary listeners to show which half of that is the surprise. It runs in a
 # few seconds.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - describe the identification and discrimination tests;
+# - say why only one of the two is evidence of categorical perception.
+#
+# **Time:** about 15 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 seed = 0
 n_neurons = 24
@@ -41,7 +49,7 @@ presentations = 2000
 import matplotlib.pyplot as plt
 import numpy as np
 
-from cplib import plots, theory
+from cplib import exercises, plots, theory
 from cplib.publish import page
 
 page.start()
@@ -128,9 +136,63 @@ page.figure(
 #    experiments on networks ask, starting with [a boundary on a line](toy_1d.ipynb).
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** What happens to each of the two curves with four times as many neurons?
-# 2. **Change.** Crowd the neurons around $x = 0.6$, and leave the label's threshold at zero. Would
-#    an experimenter call that categorical perception?
-# 3. **Extend.** Give the even listener a continuum whose steps are larger in the middle. What does
-#    that say about how carefully a continuum must be made?
+# What happens to each of the two curves with four times as many neurons? Each tuning curve narrows
+# to fit its new neighbours. Check by changing `n_neurons`.
+
+# %% tags=["solution"]
+many = np.linspace(-1, 1, 4 * n_neurons)
+finer = theory.Population.tiling(many + many**3)
+gain = np.sqrt(finer.fisher([0, 1]) / listeners["crowded"].fisher([0, 1]))
+print("d' is multiplied, at x = 0 and at x = 1, by", gain.round(1))
+
+# %% [markdown] tags=["solution"]
+# Identification gets steeper, and $d'$ grows by about the same factor everywhere. The peak is no
+# more marked than before: categorical perception is about the *shape* of the curve, not its height.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
+#
+# Crowd the neurons around $x = 0.6$, and leave the label's threshold at zero. Where is
+# discrimination best? Would an experimenter call that categorical perception?
+
+# %% tags=["solution"]
+moved = theory.Population.tiling(places + places**3 + 0.6)
+best = continuum[moved.fisher(continuum).argmax()]
+print(f"Discrimination is best near x = {best:.1f}")
+
+# %% [markdown] tags=["solution"]
+# The peak follows the neurons, while the label still switches at zero. That is uneven sensitivity
+# and no more. The definition needs the two to coincide.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write `boundary_width(x, share)`: the distance along the continuum between the places where a
+# rising identification curve reaches 0.25 and 0.75, with straight lines between stimuli. Does it
+# tell the two listeners apart?
+
+
+# %% tags=["exercise"]
+def boundary_width(x, share): ...  # your code
+
+
+exercises.check(boundary_width)
+
+
+# %% tags=["solution"]
+def boundary_width(x, share):
+    low, high = np.interp([0.25, 0.75], share, x)
+    return high - low
+
+
+exercises.check(boundary_width)
+for name, share in identification.items():
+    print(f"{name}: {boundary_width(continuum, share):.2f}")
+
+# %% [markdown] tags=["solution"]
+# Both widths are about one step of the continuum, or less. Identification is abrupt for either
+# listener, which is why it cannot be the test.

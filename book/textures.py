@@ -27,6 +27,14 @@
 # The page runs in about 15 seconds. Its parameters apply to
 # [the simulation](#textures-experiment); `None` keeps the usual value.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - describe the experiments on people that motivate the second paper;
+# - work out the best accuracy that a limited view allows.
+#
+# **Time:** about 20 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper"
 seed = 0
@@ -40,8 +48,9 @@ glimpse = None  # 4, the tiles that a learner takes in from each texture
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 
-from cplib import experiments, plots, stimuli
+from cplib import exercises, experiments, plots, stimuli
 from cplib.publish import page
 
 page.start()
@@ -180,10 +189,63 @@ page.claims(results)
 # results. A learner that never reaches 80% is counted at the last trial.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** With `glimpse = 1`, what is the best accuracy possible for each $k$? Run it.
-# 2. **Change.** With `glimpse = 144` the learner sees the whole texture. Does $k$ still matter?
+# A learner sees a single tile of each texture. What is the best accuracy possible with $k = 3$?
+
+# %% tags=["solution"]
+many, truth = stimuli.texture_task(k=3, n=2000, seed=seed)
+counts = pd.crosstab(many.reshape(len(truth), -1)[:, 0], truth)
+print(f"{counts.max(axis=1).sum() / len(truth):.2f}")
+
+# %% [markdown] tags=["solution"]
+# About 0.75. Half the tiles are relevant and settle the matter; for the other half it must guess.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
 #
+# Count the tiles again with $k = 1$. Would $k$ matter to a learner that saw all 144 of them?
+
+# %% tags=["solution"]
+hard, truth = stimuli.texture_task(k=1, n=200, seed=seed)
+counts = np.array([np.bincount(one.ravel(), minlength=12) for one in hard])
+for label in (0, 1):
+    print("AB"[label], "has at least", counts[truth == label].min(axis=0))
+
+# %% [markdown] tags=["solution"]
+# Not for its final accuracy: one kind of tile is in every A and in no B. The task is hard only for
+# a learner whose attention is limited.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write `best_accuracy(k, glimpse)` for a learner that knows the rule, and sees `glimpse` tiles,
+# each from any of the six pairs with equal chance. Can such a learner reach the criterion of 80%
+# for every $k$, with four tiles?
+
+
+# %% tags=["exercise"]
+def best_accuracy(k, glimpse): ...  # your code
+
+
+exercises.check(best_accuracy)
+
+
+# %% tags=["solution"]
+def best_accuracy(k, glimpse):
+    return 1 - (1 - k / 6) ** glimpse / 2
+
+
+exercises.check(best_accuracy)
+print({k: round(best_accuracy(k, 4), 2) for k in range(1, 7)})
+
+# %% [markdown] tags=["solution"]
+# Not for $k = 1$. Part of the difficulty in this analogue is a ceiling on accuracy, and not slow
+# learning.
+
+# %% [markdown]
 # ## Provenance
 
 # %% tags=["remove-input"]

@@ -24,6 +24,14 @@
 # The page runs in about 20 seconds. Its parameters apply to [the experiment](#toy-1d-experiment);
 # `None` keeps the paper's value.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - train a network, and read its hidden layer along a continuum;
+# - interpret neural distance and virtual inputs.
+#
+# **Time:** about 25 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper"
 seed = 0
@@ -43,7 +51,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import cplib
-from cplib import experiments, networks, plots, stimuli
+from cplib import exercises, experiments, networks, plots, stimuli
 from cplib.publish import page
 
 page.start()
@@ -213,13 +221,67 @@ page.claims(results)
 #   which ignore outliers. The peak does not.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** With 99 probes instead of 50, the step is halved. What happens to the height of
-#    the distance curve? Check your answer in "Try it".
-# 2. **Change.** Set `boundary = 1.0`, which moves both categories. Where is the peak of the
-#    distance now? Does training for 100 epochs move it?
-# 3. **Extend.** Train without noise (`dropout=0` in "Try it"). Is the noise needed for the peak?
+# With 99 probes instead of 50, the step is halved. What happens to the height of the distance
+# curve?
+
+# %% tags=["solution"]
+finer = networks.activations(model, np.linspace(-1.6, 1.6, 99)[:, None])
+height = cplib.neural_distance(finer["dense_1"]).max()
+print(f"It is multiplied by {height / distance_after.max():.2f}")
+
+# %% [markdown] tags=["solution"]
+# It falls to a quarter. For a small angle $\theta$, $1 - \cos\theta \approx \theta^2 / 2$.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
 #
+# Train without noise (`dropout=0` in "Try it"). Is the noise needed for the peak?
+
+# %% tags=["solution"]
+quiet = networks.perceptron([1], [128], 1, activation="sigmoid", seed=seed)
+networks.train(quiet, x, labels, epochs=20, batch_size=32, seed=seed)
+distance = cplib.neural_distance(networks.activations(quiet, probes)["dense_1"])
+for name, d in {"with noise": distance_after, "without": distance}.items():
+    print(f"{name}: the middle is {d[24] / d[9]:.1f} times the value at -1")
+
+# %% [markdown] tags=["solution"]
+# There is a peak without noise, but a weaker one. Noise pushes the weights to grow, since only
+# large differences survive it.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write `ideal_posterior(x, variance)`: the probability of the category centred on $+0.5$, by
+# Bayes's rule, when both have that variance and are equally common. How near does the network come
+# to it? Ours have a variance of 0.25.
+
+
+# %% tags=["exercise"]
+def ideal_posterior(x, variance): ...  # your code
+
+
+exercises.check(ideal_posterior)
+
+
+# %% tags=["solution"]
+def ideal_posterior(x, variance):
+    return 1 / (1 + np.exp(-x / variance))
+
+
+exercises.check(ideal_posterior)
+learned = networks.posteriors(model, probes)[:, 1]
+error = np.abs(learned - ideal_posterior(probes[:, 0], 0.25)).max()
+print(f"Largest difference: {error:.3f}")
+
+# %% [markdown] tags=["solution"]
+# The squares in the two Gaussians cancel, and leave a sigmoid. The network is within a few
+# hundredths of it, having seen only labels.
+
+# %% [markdown]
 # ## Provenance
 
 # %% tags=["remove-input"]

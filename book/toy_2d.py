@@ -21,6 +21,14 @@
 # The page runs in about 20 seconds. Its parameters apply to [the experiment](#toy-2d-experiment);
 # `None` keeps the paper's value.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - measure a layer's noise in the space of the stimuli;
+# - explain why noise along a boundary is harmless.
+#
+# **Time:** about 25 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper"
 seed = 0
@@ -37,7 +45,7 @@ dropout = None  # 0.2
 import matplotlib.pyplot as plt
 import numpy as np
 
-from cplib import experiments, networks, plots, stimuli
+from cplib import exercises, experiments, networks, plots, stimuli
 from cplib.publish import page
 
 page.start()
@@ -172,13 +180,75 @@ page.claims(results)
 # - We find virtual inputs by Newton's method instead of 1,000 gradient steps.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** If `dropout` rises from 0.2 to 0.5, which changes more: the size of the ellipses,
-#    or their shape? Run it.
-# 2. **Change.** In "Try it", count the share of virtual inputs that land on the other side of the
-#    boundary from the probe $(0.1, 0.1)$, before and after training.
-# 3. **Extend.** Label the same points by the sign of $x_1$ alone. Do the ellipses turn?
+# Present the same network with dropout at 0.5, not 0.2. Which changes more: the size of the cloud
+# at the boundary, or its shape?
+
+# %% tags=["solution"]
+model.get_layer("noise_1").rate = 0.5
+heavy = networks.virtual_inputs(model, probes[:1], "noise_1", n_samples=300)
+model.get_layer("noise_1").rate = 0.2
+for rate, cloud in ((0.2, virtual[0]), (0.5, heavy[0])):
+    narrow, wide = np.std(cloud @ across), np.std(cloud @ along)
+    print(
+        f"Rate {rate}: SD {wide:.2f} along, and {narrow / wide:.2f} of that across"
+    )
+
+# %% [markdown] tags=["solution"]
+# The size. The noise's standard deviation, $\sqrt{r / (1 - r)}$, doubles, and so does the cloud.
+# Its shape is set by the weights.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
 #
+# Count the virtual inputs of the probe $(0.03, 0.03)$ that land on the other side of the boundary.
+# How many would, if the cloud were as wide across the boundary as it is along it?
+
+# %% tags=["solution"]
+probe = np.array([0.03, 0.03])
+offsets = (
+    networks.virtual_inputs(model, [probe], "noise_1", n_samples=1000)[0]
+    - probe
+)
+for name, direction in {"as it is": across, "if round": along}.items():
+    print(f"{name}: {np.mean(offsets @ direction < -probe @ across):.0%}")
+
+# %% [markdown] tags=["solution"]
+# Flattening the cloud keeps more of the virtual inputs on their own side, so fewer of them carry
+# the wrong label.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write `flatness(cloud, normal)`: the standard deviation of the points in the direction `normal`,
+# over that in the direction at right angles to it. Apply it to both probes.
+
+
+# %% tags=["exercise"]
+def flatness(cloud, normal): ...  # your code
+
+
+exercises.check(flatness)
+
+
+# %% tags=["solution"]
+def flatness(cloud, normal):
+    tangent = np.array([-normal[1], normal[0]])
+    return np.std(cloud @ normal) / np.std(cloud @ tangent)
+
+
+exercises.check(flatness)
+for probe, cloud in zip(probes, virtual, strict=True):
+    print(f"{probe}: {flatness(cloud, across):.2f}")
+
+# %% [markdown] tags=["solution"]
+# The cloud is flat at the boundary only. Inside a category it points away from the origin, since
+# dropout's noise mostly changes how *large* the activity is.
+
+# %% [markdown]
 # ## Provenance
 
 # %% tags=["remove-input"]

@@ -20,6 +20,14 @@
 # This chapter tests both. The controls are ours, so there are no published values. The page runs in
 # about 15 seconds; `None` keeps the scale's value.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - design a control that separates two explanations of one figure;
+# - say when neural distance and Fisher information disagree.
+#
+# **Time:** about 35 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper"
 seed = 0
@@ -37,7 +45,7 @@ import numpy as np
 import pandas as pd
 
 import cplib
-from cplib import experiments, networks, plots
+from cplib import exercises, experiments, networks, plots
 from cplib.publish import page
 
 page.start()
@@ -188,13 +196,73 @@ page.claims(results, "Control: Fisher information")
 # in this book as what a simple read-out can tell apart, and not as Fisher information.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** In "Try it", give every unit a bias of $-1.2$ times the sign of its weight. Where
-#    will the peak be?
-# 2. **Change.** Set `boundary = 0.3`. Would you have noticed anything wrong at that shift?
-# 3. **Extend.** Under dropout, a sigmoid unit with weight $w$ adds $w^2 (1 - f)^2$ to
-#    $F_\text{code}$, up to a constant. Show that a pair with weights $\pm w$ must dip at zero.
+# In "Try it", give every unit a bias of $-1.2$ times the sign of its weight. Where will the peak
+# be?
+
+# %% tags=["solution"]
+layer = model.get_layer("dense_1")
+layer.set_weights([weights, -weights[0]])
+moved = cplib.neural_distance(networks.activations(model, probes)["dense_1"])
+print(
+    f"The peak is at {probes[moved.argmax() : moved.argmax() + 2].mean():.1f}"
+)
+
+# %% [markdown] tags=["solution"]
+# At $x = 1$, where $wx + b = 0$ for every unit. The biases alone place the peak, in a layer that
+# has still seen no category.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
 #
+# Put the biases back to zero, and make the weights $\pm 0.3$, and then $\pm 3$. How does the peak
+# compare with the distance at $x = -1$?
+
+# %% tags=["solution"]
+for size in (0.3, 1.2, 3):
+    model.get_layer("dense_1").set_weights(
+        [size * np.sign(weights), np.zeros(128)]
+    )
+    d = cplib.neural_distance(networks.activations(model, probes)["dense_1"])
+    print(f"Weights of {size}: a peak {d[24] / d[9]:.1f} times as high")
+
+# %% [markdown] tags=["solution"]
+# Small weights keep the sigmoids nearly straight, and the curve flat. Any training that makes
+# weights grow will raise a peak at zero, whatever the task.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Under dropout, a sigmoid unit $f$ with weight $w$ and no bias adds $w^2 (1 - f)^2$ to
+# $F_\text{code}$, up to a constant. Write `dropout_fisher(x, weights)`, the sum over units at each
+# `x`. Why must a pair with weights $\pm w$ dip at zero?
+
+
+# %% tags=["exercise"]
+def dropout_fisher(x, weights): ...  # your code
+
+
+exercises.check(dropout_fisher)
+
+
+# %% tags=["solution"]
+def dropout_fisher(x, weights):
+    f = 1 / (1 + np.exp(-np.outer(x, weights)))
+    return np.sum(weights**2 * (1 - f) ** 2, axis=1)
+
+
+exercises.check(dropout_fisher)
+ratio = fisher / dropout_fisher(probes[:, 0], weights[0])
+print(f"layer_fisher over ours: {ratio.min():.2f} to {ratio.max():.2f}")
+
+# %% [markdown] tags=["solution"]
+# The partner's activity is $1 - f$, so the pair gives $w^2 [(1 - f)^2 + f^2]$, which is least at $f
+# = 1/2$. The ratio to `layer_fisher` is the same everywhere.
+
+# %% [markdown]
 # ## Provenance
 
 # %% tags=["remove-input"]

@@ -18,6 +18,14 @@
 # The page runs in about 20 seconds. Its parameters apply to [the experiment](#transfer-experiment);
 # `None` keeps the scale's value.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - score a layer for a new task with a linear probe;
+# - say what categoricality does and does not tell about transfer.
+#
+# **Time:** about 25 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 scale = "reference"  # or "smoke", "quick", "paper"
 seed = 0
@@ -32,10 +40,11 @@ shots = None  # 10, the labelled examples of each new digit
 
 # %%
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 
 import cplib
-from cplib import datasets, experiments, networks, plots
+from cplib import datasets, exercises, experiments, networks, plots
 from cplib.experiments.transfer import probe_accuracy
 from cplib.publish import page
 
@@ -123,13 +132,71 @@ page.claims(results)
 #   probe gets to learn from.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** In "Try it", let the new task be odd against even among the digits 0 to 4. Which
-#    layer will be best?
-# 2. **Change.** Does the best layer move when the probe gets 40 examples of each digit, not 10?
-# 3. **Extend.** How few labelled digits does the new task's categoricality need to pick a good
-#    layer? Is that fewer than cross-validating the probe itself would need?
+# In "Try it", let the new task be odd against even among the digits 0 to 4. Which layer will be
+# best?
+
+# %% tags=["solution"]
+for layer, activity in [
+    ("pixels", x_test[old]),
+    *networks.each_layer(model, x_test[old]),
+]:
+    print(f"{layer}: {probe_accuracy(activity, y_test[old] % 2, shots=10):.2f}")
+
+# %% [markdown] tags=["solution"]
+# The deep ones. This task only regroups the old categories, so nothing that it needs was thrown
+# away. The best cut depends on how the two tasks are related.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
 #
+# Does the best layer move when the probe gets 40 examples of each new digit, not 10?
+
+# %% tags=["solution"]
+for layer, activity in [
+    ("pixels", x_test[new]),
+    *networks.each_layer(model, x_test[new]),
+]:
+    print(f"{layer}: {probe_accuracy(activity, y_test[new], shots=40):.2f}")
+
+# %% [markdown] tags=["solution"]
+# Every layer improves, and the order hardly changes. More labels cannot bring back what a layer has
+# discarded.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write `cut_before_jump(profile)`, which returns the index of the layer just before the largest
+# rise in categoricality. Where does it cut the convolutional networks?
+
+
+# %% tags=["exercise"]
+def cut_before_jump(profile): ...  # your code
+
+
+exercises.check(cut_before_jump)
+
+
+# %% tags=["solution"]
+def cut_before_jump(profile):
+    return np.argmax(np.diff(profile))
+
+
+exercises.check(cut_before_jump)
+for _, run in list(results.table("layers").groupby("seed"))[:5]:
+    print(
+        run.layer.iloc[cut_before_jump(run.categoricality_old.to_numpy())],
+        end=" ",
+    )
+
+# %% [markdown] tags=["solution"]
+# Just below the dense layer. The rule needs no data from the new task, which is its appeal, and
+# also its limit: exercise 1 has a task for which it is wrong.
+
+# %% [markdown]
 # ## Provenance
 
 # %% tags=["remove-input"]

@@ -17,6 +17,14 @@
 # Here we try those measures on a code whose Fisher information we know, to see what each one
 # tracks. The page runs in about 15 seconds.
 
+# %% [markdown] tags=["goals"]
+# **You will learn to**
+#
+# - compute virtual inputs, neural distance and categoricality;
+# - say what each one tracks, and what it misses.
+#
+# **Time:** about 30 minutes to read and run, and 30 for the exercises.
+
 # %% tags=["parameters"]
 seed = 0
 rate = 0.1  # of Gaussian dropout
@@ -43,7 +51,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 import cplib
-from cplib import plots, theory
+from cplib import exercises, plots, theory
 from cplib.publish import page
 
 page.start()
@@ -147,10 +155,66 @@ for name, activity in activities.items():
 # categoricality is about all the distances, large and small. The paper uses both.
 #
 # ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1: predict
 #
-# 1. **Predict.** Multiply every response by 10. Which of $F_\text{code}$, the neural distance and
-#    the categoricality change, under this noise and under Poisson noise?
-# 2. **Change.** Replace the nearest mean by `theory.estimate`, which weighs each neuron by its
-#    noise. How near does its precision come to $F_\text{code}$?
-# 3. **Extend.** Ordinary dropout either silences a unit or leaves it exact. Why does that make
-#    $F_\text{code}$ infinite? `networks.layer_fisher` refuses such a layer.
+# Multiply every response by 10. Which of $F_\text{code}$ and the neural distance change, under this
+# page's noise and under Poisson noise?
+
+# %% tags=["solution"]
+for name, kind in {"dropout": noise, "Poisson": theory.Poisson()}.items():
+    rates = codes["narrower"].means([-1e-4, 0.0, 1e-4])
+    slopes = (rates[2:] - rates[:1]) / 2e-4
+    one, ten = (
+        theory.neural_fisher(c * rates[1:2], c * slopes, kind) for c in (1, 10)
+    )
+    print(f"{name}: F_code is multiplied by {(ten / one).item():.1f}")
+
+# %% [markdown] tags=["solution"]
+# A cosine ignores scale, so the neural distance never changes, and nor does categoricality.
+# Dropout's noise grows in step with the response, so its $F_\text{code}$ is unchanged too. Poisson
+# noise grows only as the square root, and $F_\text{code}$ rises tenfold.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2: change
+#
+# Replace the nearest mean by `theory.estimate`, which weighs each neuron by its noise. How near
+# does its precision come to $F_\text{code}$ at the boundary?
+
+# %% tags=["solution"]
+code = codes["narrower"]
+heard = theory.estimate(code, code.respond(np.zeros(500), seed=seed), grid)
+print(f"{1 / heard.var() / code.fisher(0)[0]:.0%} of F_code")
+
+# %% [markdown] tags=["solution"]
+# Far nearer than Eq. 6 does. The information was in the response all along, much of it in quiet
+# units that least squares all but ignores.
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3: extend
+#
+# Write Eq. 5 yourself: `cosine_steps(responses)` returns the distance from each row to the next.
+# Halve the step of a continuum. What happens to the distance?
+
+
+# %% tags=["exercise"]
+def cosine_steps(responses): ...  # your code
+
+
+exercises.check(cosine_steps)
+
+
+# %% tags=["solution"]
+def cosine_steps(responses):
+    unit = responses / np.linalg.norm(responses, axis=1, keepdims=True)
+    return 1 - np.sum(unit[:-1] * unit[1:], axis=1)
+
+
+exercises.check(cosine_steps)
+for step in (0.02, 0.01):
+    print(step, cosine_steps(codes["narrower"].means([0, step])).round(4))
+
+# %% [markdown] tags=["solution"]
+# It falls to about a quarter. Like the divergence of [Eq. 3](geometry.ipynb), it is a *squared*
+# length, so only continua with equal steps can be compared.

@@ -48,7 +48,7 @@ def test_a_schedule_survives_saving(tmp_path):
 def test_a_model_trains_in_company_as_it_does_alone(monkeypatch, stacked):
     together, alone = models(), models()[2]
     networks.train(alone, X, Y, epochs=3, batch_size=16)
-    monkeypatch.setattr(backend, "stack_size", lambda n: n if stacked else 1)
+    monkeypatch.setattr(backend, "stack_size", lambda n, _: n if stacked else 1)
     history = networks.train_together(together, X, Y, epochs=3, batch_size=16)
     assert history.groupby("member").loss.last().nunique() == 3
     assert together[2].get_layer("noise_1").done.numpy() == 9

@@ -11,7 +11,7 @@ LEVELS = [
     {"measures", "theory", "stimuli", "datasets"},
     {"networks", "results"},
     {"experiments", "plots"},
-    {"publish"},
+    {"analysis", "exercises", "publish"},
     {"cli"},
 ]
 

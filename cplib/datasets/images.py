@@ -17,6 +17,7 @@ _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "PPM")  # told by conte
 _CROP = 224 / 256
 
 Pixels = NDArray[np.uint8]
+Size = int | tuple[int, int]
 
 
 class Images(NamedTuple):
@@ -32,7 +33,7 @@ class Images(NamedTuple):
 
 
 def read_images(
-    folder: Path | str, size: int, *, fit: str = "squash", per_class: int | None = None
+    folder: Path | str, size: Size, *, fit: str = "squash", per_class: int | None = None
 ) -> Images:
     """Read each class's images, in order of name. Files that cannot be read are skipped.
 
@@ -44,8 +45,18 @@ def read_images(
         As in :func:`read_image`.
     per_class
         Stop after this many images of each class.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     Path(folder, "cats").mkdir()
+    ...     Image.new("L", (40, 30)).save(Path(folder, "cats", "one.png"))
+    ...     found = read_images(folder, 16)
+    >>> found.x.shape, found.labels.tolist()
+    ((1, 16, 16, 3), ['cats'])
     """
-    root, size = Path(folder).expanduser(), checks.integer("size", size, least=1)
+    root, shape = Path(folder).expanduser(), _shape(size)
     checks.one_of("fit", fit, FITS)
     most = np.inf if per_class is None else checks.integer("per_class", per_class, least=1)
     if not root.is_dir():
@@ -57,7 +68,7 @@ def read_images(
         for entry in entries
     }
     skipped = {path: "not in a class's folder" for path in entries if not path.is_dir()}
-    x = np.empty((sum(int(min(len(f), most)) for f in classes.values()), size, size, 3), np.uint8)
+    x = np.empty((sum(int(min(len(f), most)) for f in classes.values()), *shape, 3), np.uint8)
     labels: list[str] = []
     paths: list[Path] = []
     for name, files in classes.items():
@@ -81,14 +92,15 @@ def read_images(
     return Images(x[: len(paths)], np.array(labels), paths, skipped)
 
 
-def read_image(path: Path | str, size: int, *, fit: str = "squash") -> Pixels:
+def read_image(path: Path | str, size: Size, *, fit: str = "squash") -> Pixels:
     """Return an image upright, in RGB, on white where it is transparent, as ``(size, size, 3)``.
 
     ``fit`` is ``"squash"`` (bilinear, whatever the aspect ratio), ``"nearest"`` (the same, from
     nearest pixels), or ``"crop"`` (the central square that spans 7/8 of the shorter side, as is
-    usual for ImageNet). An image that already has the size is left as it is.
+    usual for ImageNet). An image that already has the size is left as it is. A ``size`` may also be
+    ``(height, width)``.
     """
-    size = checks.integer("size", size, least=1)
+    target = _shape(size)[::-1]
     checks.one_of("fit", fit, FITS)
     try:
         with (
@@ -96,17 +108,22 @@ def read_image(path: Path | str, size: int, *, fit: str = "squash") -> Pixels:
             Image.open(path, formats=_FORMATS) as file,
         ):
             if fit != "nearest":
-                file.draft(None, (2 * size, 2 * size))  # a large JPEG decodes faster when shrunk
+                file.draft(None, (2 * max(target),) * 2)  # a large JPEG decodes faster when shrunk
             image = _as_rgb(ImageOps.exif_transpose(file))
     except Exception as error:  # each decoder has its own ways to fail
         raise CplibError(f"Cannot read {path} as an image: {error}") from error
     width, height = image.size
     box = None
-    if fit == "crop" and image.size != (size, size):
-        side = _CROP * min(width, height)
-        box = ((width - side) / 2, (height - side) / 2, (width + side) / 2, (height + side) / 2)
+    if fit == "crop" and image.size != target:
+        wide, tall = (_CROP * min(width / target[0], height / target[1]) * n for n in target)
+        box = ((width - wide) / 2, (height - tall) / 2, (width + wide) / 2, (height + tall) / 2)
     method = Image.Resampling.NEAREST if fit == "nearest" else Image.Resampling.BILINEAR
-    return np.array(image.resize((size, size), method, box))
+    return np.array(image.resize(target, method, box))
+
+
+def _shape(size: Size) -> tuple[int, int]:
+    height, width = size if isinstance(size, tuple) else (size, size)
+    return checks.integer("size", height, least=1), checks.integer("size", width, least=1)
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:

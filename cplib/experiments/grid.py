@@ -91,7 +91,7 @@ def trial(settings: Settings, job: Job) -> Output:
 
     simulator = _simulator(settings.network)
     tasks = list(enumerate(block(job.seed % MAX_TRIALS)))[:: settings.every]
-    size = backend.stack_size(len(tasks))
+    size = backend.stack_size(len(tasks), 2**25)  # mostly copies of the stimuli
     rows = []
     for start in range(0, len(tasks), size):
         stack, problems = tasks[start : start + size], []

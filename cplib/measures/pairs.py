@@ -62,12 +62,17 @@ def draw_pairs(codes: Indices, n: int, random: np.random.Generator) -> Pairs:
     return Pairs(first, second, np.arange(2 * n) < n, np.full(2 * n, 1 / n), distance)
 
 
-def all_pairs(points: Points, codes: Indices) -> Iterator[Pairs]:
-    """Yield every pair once, a tile at a time, weighted by its chance in :func:`draw_pairs`."""
+def item_weights(codes: Indices) -> tuple[Floats, Floats]:
+    """Return the weight of each item's within pairs, and its factor in that of a between pair."""
     sizes = np.bincount(codes)
     size = sizes[codes].astype(np.float64)
-    within_weight = 2 / (np.sum(sizes > 1) * size * np.maximum(size - 1, 1))
-    between_factor = np.sqrt(2 / (len(sizes) * (len(sizes) - 1))) / size
+    within = 2 / (np.sum(sizes > 1) * size * np.maximum(size - 1, 1))
+    return within, np.sqrt(2 / (len(sizes) * (len(sizes) - 1))) / size
+
+
+def all_pairs(points: Points, codes: Indices) -> Iterator[Pairs]:
+    """Yield every pair once, a tile at a time, weighted by its chance in :func:`draw_pairs`."""
+    within_weight, between_factor = item_weights(codes)
     side = int(np.clip(_TILE_NUMBERS // points.n_units, 8, _TILE_SIDE))
     blocks = np.split(np.arange(points.n_items), range(side, points.n_items, side))
     for index, rows in enumerate(blocks):

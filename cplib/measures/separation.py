@@ -1,5 +1,7 @@
 """Categoricality: how far within-category distances lie from between-category ones."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -8,7 +10,7 @@ from cplib.measures.distance import Points
 from cplib.measures.histograms import Bins, Histograms
 from cplib.measures.inputs import Floats, Indices, Labels, category_codes
 from cplib.measures.intervals import Estimate, percentile_interval, resampled_counts
-from cplib.measures.pairs import Pairs, all_pairs, sampled_pairs
+from cplib.measures.pairs import Pairs, all_pairs, item_weights, sampled_pairs
 from cplib.seeds import stream
 
 MAX_ITEMS_FOR_ALL_PAIRS = 100_000
@@ -100,16 +102,45 @@ def shuffled_categoricality(
 
     ``.low`` to ``.high`` holds 95% of the shuffles. The other arguments are those of
     :func:`categoricality`, and should match the call that this is a baseline for.
+
+    Examples
+    --------
+    >>> activity = np.random.default_rng(0).normal(size=(200, 5))
+    >>> shuffled_categoricality(activity, np.arange(200) % 2).high < 0.05
+    True
     """
     points = Points(activations, metric)
     codes, random = category_codes(labels, points.n_items), stream(seed, "shuffles")
-    values = np.array(
-        [
-            _statistic(points, random.permutation(codes), n_pairs, seed, by_item=False)[0]
-            for _ in range(checks.integer("n_shuffles", n_shuffles, least=2))
-        ]
-    )
+    n_shuffles = checks.integer("n_shuffles", n_shuffles, least=2)
+    shuffles = (random.permutation(codes) for _ in range(n_shuffles))
+    if n_pairs is None and points.n_items <= _EXACT_ITEMS:
+        values = np.array(list(map(_for_any_labels(points, codes), shuffles)))
+    else:
+        values = np.array(
+            [_statistic(points, s, n_pairs, seed, by_item=False)[0] for s in shuffles]
+        )
     return percentile_interval(float(values.mean()), values, f"{n_shuffles} shuffles")
+
+
+def _for_any_labels(points: Points, codes: Indices) -> Callable[[Indices], float]:
+    """Measure and sort all pairs once, and return the index as a function of the labels."""
+    tiles = [
+        [
+            np.broadcast_to(one, p.weight.shape)[p.weight > 0]
+            for one in (p.first, p.second, p.distance)
+        ]
+        for p in all_pairs(points, codes)
+    ]
+    first, second, distance = map(np.concatenate, zip(*tiles, strict=True))
+    rank = np.unique(distance, return_inverse=True)[1]
+
+    def index(labels: Indices) -> float:
+        within, between = item_weights(labels)
+        same = labels[first] == labels[second]
+        signed = np.where(same, within[first], -between[first] * between[second])
+        return _largest(np.bincount(rank, signed))
+
+    return index
 
 
 def _statistic(

@@ -1,6 +1,7 @@
 """The only code that differs between TensorFlow and JAX: gradients, compilation, the device."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -95,9 +96,33 @@ def for_each_member(function: Callable[..., Any]) -> Any:
     return mapped
 
 
-def stack_size(n_networks: int) -> int:
-    """Say how many to train at once. One fills a CPU core's cache, and more are no quicker."""
-    return 1 if device() == "cpu" else n_networks
+def stack_size(n_networks: int, bytes_each: int) -> int:
+    """Say how many to train at once: a divisor of ``n_networks``, so that one compilation serves.
+
+    One fills a CPU core's cache, and more are no quicker. On a GPU they may take half of this
+    worker's share of the memory.
+    """
+    if device() == "cpu":
+        return 1
+    room = device_bytes() // (2 * int(os.environ.get("CPLIB_WORKERS", 1)) * bytes_each)
+    return max(n for n in range(1, n_networks + 1) if n_networks % n == 0 and n <= max(room, 1))
+
+
+def device_bytes() -> int:
+    """Return the memory of the accelerator."""
+    if name() == "jax":
+        import jax
+
+        return int(jax.devices()[0].memory_stats()["bytes_limit"])
+    from tensorflow.python.client.device_lib import list_local_devices
+
+    return next(int(one.memory_limit) for one in list_local_devices() if one.device_type == "GPU")
+
+
+def all_layers(model: keras.Model) -> Iterator[keras.Layer]:
+    """Yield a model's layers, with those of each nested model in its place."""
+    for layer in model.layers:
+        yield from all_layers(layer) if isinstance(layer, keras.Model) else [layer]
 
 
 def suits_xla(model: keras.Model) -> bool:

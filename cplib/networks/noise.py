@@ -10,7 +10,7 @@ import numpy as np
 from keras import layers, ops
 
 from cplib.networks import backend
-from cplib.networks.backend import Tensor
+from cplib.networks.backend import Tensor, all_layers
 
 
 def uniform_like(x: Tensor, generator: keras.random.SeedGenerator) -> Tensor:
@@ -21,7 +21,7 @@ def uniform_like(x: Tensor, generator: keras.random.SeedGenerator) -> Tensor:
 @contextmanager
 def quick_dropout(model: keras.Model) -> Iterator[None]:
     """Have Keras's dropout layers draw their noise here, from their own seeds, while tracing."""
-    swapped = [layer for layer in dict.fromkeys(_layers(model)) if _is_plain_dropout(layer)]
+    swapped = [layer for layer in dict.fromkeys(all_layers(model)) if _is_plain_dropout(layer)]
     for layer in swapped:
         vars(layer)["call"] = partial(_drop, layer)
     try:
@@ -29,11 +29,6 @@ def quick_dropout(model: keras.Model) -> Iterator[None]:
     finally:
         for layer in swapped:
             del vars(layer)["call"]
-
-
-def _layers(model: keras.Model) -> Iterator[keras.Layer]:
-    for layer in model.layers:
-        yield from _layers(layer) if isinstance(layer, keras.Model) else [layer]
 
 
 def _is_plain_dropout(layer: keras.Layer) -> bool:

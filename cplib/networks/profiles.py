@@ -74,6 +74,13 @@ def layer_categoricality(
     -------
     pandas.DataFrame
         One row a layer: ``layer``, ``categoricality``, and its 95% interval ``low`` and ``high``.
+
+    Examples
+    --------
+    >>> model = keras.Sequential([keras.Input([2]), keras.layers.ReLU(), keras.layers.Dense(1)])
+    >>> x = [[1, -1], [2, 0], [0, 1], [-1, 3]]
+    >>> layer_categoricality(model, x, "aabb").categoricality.item()
+    1.0
     """
     inputs = np.asarray(x)  # converted a part at a time, if it must be streamed
     sizes = _bytes_an_item(model, inputs, layers).values()

@@ -137,7 +137,14 @@ def activations(
     noise: bool = False,
     batch_size: int = 256,
 ) -> Activity:
-    """Return ``{layer name: activity}`` for the items ``x``. See :class:`Probe` for the options."""
+    """Return ``{layer name: activity}`` for the items ``x``. See :class:`Probe` for the options.
+
+    Examples
+    --------
+    >>> model = keras.Sequential([keras.Input([2]), keras.layers.ReLU(name="hidden")])
+    >>> activations(model, [[-1, 2]], "hidden")["hidden"].tolist()
+    [[0.0, 2.0]]
+    """
     return Probe(model, layers, noise=noise, batch_size=batch_size)(x)
 
 
@@ -145,6 +152,12 @@ def posteriors(model: keras.Model, x: ArrayLike) -> NDArray[np.float64]:
     """Return the probability of each category, shaped ``(n_items, n_categories)``.
 
     The model may end in logits, a softmax or a sigmoid. One output unit means two categories.
+
+    Examples
+    --------
+    >>> model = keras.Sequential([keras.Input([2]), keras.layers.Identity()])
+    >>> posteriors(model, [[0, np.log(3)]]).round(2).tolist()
+    [[0.25, 0.75]]
     """
     last = model.layers[-1]
     output = activations(model, x, last.name)[last.name].astype(np.float64)

@@ -71,6 +71,14 @@ def train(
     ------
     cplib.errors.Diverged
         If the loss stops being finite.
+
+    Examples
+    --------
+    >>> from cplib.networks import accuracy, perceptron
+    >>> model, x, y = perceptron([1], [8], 2), [[-1], [1]], [0, 1]
+    >>> history = train(model, x, y, epochs=20, learning_rate=0.1)
+    >>> accuracy(model, x, y)
+    1.0
     """
     return train_together(
         [model],
@@ -115,7 +123,9 @@ def train_together(
     batch_size = checks.integer("batch_size", batch_size, least=1)
     rates = _rates(learning_rate, schedule, epochs, -(-len(inputs) // batch_size))
 
-    size, compiled = backend.stack_size(len(models)), Stack(models[0], loss_function)
+    # Weights, gradients and two moments, before and after a step; and a batch through the layers.
+    bytes_each = 32 * models[0].count_params() + 128 * batch_size * inputs[0].size
+    size, compiled = backend.stack_size(len(models), bytes_each), Stack(models[0], loss_function)
     stacks = [
         compiled.started([[v.numpy() for v in model.variables] for model in models[i : i + size]])
         for i in range(0, len(models), size)

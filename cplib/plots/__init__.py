@@ -1,7 +1,14 @@
 """Tables in, axes out. Each function takes ``ax=``, and neither shows nor saves."""
 
 from cplib.plots.digits import digit_cloud, digit_rows, thumbnails
-from cplib.plots.lines import curves, identification, layer_profile, other_indices, published
+from cplib.plots.lines import (
+    continuum,
+    curves,
+    identification,
+    layer_profile,
+    other_indices,
+    published,
+)
 from cplib.plots.loops import loop_anchors, loop_distances, loop_posteriors
 from cplib.plots.plane import virtual_input_plane
 from cplib.plots.style import BLUE, GREEN, GREY, ORANGE, RED, STYLE, by_depth
@@ -24,6 +31,7 @@ __all__ = [
     "STYLE",
     "by_depth",
     "by_generator",
+    "continuum",
     "curves",
     "digit_cloud",
     "digit_rows",

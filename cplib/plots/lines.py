@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from cplib.measures import mean_interval
-from cplib.plots.style import BLUE, GREEN, GREY, ORANGE, RED
+from cplib.measures import mean_interval, neural_distance
+from cplib.plots.style import BLUE, GREEN, GREY, ORANGE, RED, by_depth
 
 
 def _band(values: pd.Series) -> tuple[float, float]:
@@ -72,6 +73,13 @@ def layer_profile(
 
     With several rows a layer, the band is over those rows. With one, it is the categoricality's
     own interval, ``low`` to ``high``.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> table = pd.DataFrame({"layer": ["first", "second"], "categoricality": [0.4, 0.9]})
+    >>> layer_profile(table, ax=Figure().subplots()).get_ylabel()
+    'categoricality'
     """
     ax = curves(table, "layer", y, ax=ax, **{"marker": "o", "markersize": 5, **options})
     if y == "categoricality" and "low" in table and table.layer.is_unique:
@@ -82,6 +90,25 @@ def layer_profile(
     if len(names) > 8:
         plt.setp(ax.get_xticklabels(), rotation=60, ha="right", rotation_mode="anchor")
     ax.grid(axis="y", linestyle=":")
+    return ax
+
+
+def continuum(activity: Mapping[str, ArrayLike], *, ax: Axes | None = None) -> Axes:
+    """Draw the neural distance along a continuum, for each named array of frames by units.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> ax = continuum({"layer": [[1, 0], [1, 0], [0, 1]]}, ax=Figure().subplots())
+    >>> ax.lines[0].get_ydata()
+    array([0., 1.])
+    """
+    ax = ax or plt.gca()
+    for name, colour in by_depth(list(activity)).items():
+        steps = neural_distance(activity[name])
+        ax.plot(np.arange(len(steps)) + 0.5, steps, color=colour, label=name.replace("_", " "))
+    ax.set(xlabel="frame", ylabel="neural distance", ylim=(0, None))
+    ax.legend()
     return ax
 
 

@@ -1,7 +1,9 @@
 """A book's sources: its contents, and what each chapter takes and runs."""
 
 import ast
-from collections.abc import Iterator, Mapping
+import posixpath
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -109,7 +111,9 @@ class Book:
             with (self.root / name).open("rb") as file:
                 return dict(yaml.safe_load(file))
         except FileNotFoundError as error:
-            raise CplibError(f"No {name} in {self.root}. Run this in the book's folder.") from error
+            raise CplibError(
+                f"No {name} in {self.root}. Run this in the book's folder; `cplib init` makes one."
+            ) from error
         except (yaml.YAMLError, TypeError, ValueError) as error:
             raise CplibError(f"{name} is not a YAML mapping: {error}") from error
 
@@ -118,6 +122,29 @@ class Book:
         short = Path(name).as_posix().removeprefix("book/").removesuffix(".py")
         check_known("chapter", [short], self.chapters)
         return self.chapters[short]
+
+    def chosen(self, names: Sequence[str]) -> list[Chapter]:
+        """Return the named chapters, or all of them if none is named."""
+        return list(dict.fromkeys(map(self.chapter, names))) or list(self.chapters.values())
+
+    def unlink(self, text: str, page: str, kept: Collection[str]) -> str:
+        """In a page's text, turn links to pages that exist, but are not kept, into plain text."""
+
+        def replace(link: re.Match[str]) -> str:
+            name = posixpath.normpath(posixpath.join(posixpath.dirname(page), link[2]))
+            exists = any((self.source / f"{name}{end}").exists() for end in (".py", ".md"))
+            return link[1] if exists and name not in kept else link[0]
+
+        return re.sub(r"\[([^\]]+)\]\(([\w./-]+)\.(?:ipynb|md)\)", replace, text)
+
+    def data_files(self) -> list[Path]:
+        """List the data and modules that chapters may read. Dropped chapters are not among them."""
+        return [
+            path
+            for path in self.other_files()
+            if path.suffix not in (".md", ".bib", ".css")
+            and not (path.suffix == ".py" and b"\n# %%" in b"\n" + path.read_bytes())
+        ]
 
     def other_files(self) -> list[Path]:
         """List what ``book/`` holds beside the chapters: text pages, styles, data and modules."""

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from nbformat import NotebookNode
+
 from cplib import results
 from cplib.errors import CplibError, check_known
-from cplib.publish import execute, render, wording
+from cplib.publish import coursework, execute, hosting, render, wording
 from cplib.publish.book import Book, Chapter
 from cplib.results import workers
 from cplib.results.lookup import Lookup
@@ -29,7 +31,27 @@ class _Plan:
 
 
 def build(
-    root: Path,
+    root: Path, chapters: Sequence[str] = (), *, student: bool = False, **options: Any
+) -> Path:
+    """Build the book in ``root``, and return its front page.
+
+    With ``chapters``, only those run. The others keep their last run, or are left out if they
+    have none. A ``student``'s book has no solutions. The options are :func:`run_chapters`'s.
+    """
+    render.check_jupyter_book()
+    book = Book(root)
+    notebooks = run_chapters(book, chapters, **options)
+    if absent := [name for name in book.chapters if name not in notebooks]:
+        _say(f"Left out, as they have never run: {', '.join(absent)}")
+    if hosting.repository(book) and not (book.root / hosting.FOLDER).is_dir():
+        _say(f"For Colab and Binder buttons, run `cplib export {hosting.FOLDER}` and build again.")
+    for notebook in notebooks.values() if student else []:
+        coursework.remove_solutions(notebook)
+    return render.render(book, notebooks)
+
+
+def run_chapters(
+    book: Book,
     chapters: Sequence[str] = (),
     *,
     parameters: Mapping[str, Any] | None = None,
@@ -38,15 +60,13 @@ def build(
     offline: bool = False,
     jobs: int | None = None,
     yes: bool = False,
-) -> Path:
-    """Build the book in ``root``, and return its front page.
+) -> dict[str, NotebookNode]:
+    """Bring the chapters up to date, and return the last run of every chapter that has one.
 
-    With ``chapters``, only those run. The others keep their last run, or are left out if they
-    have none. Each of ``parameters``, ``scale`` included, goes to the chapters that take it.
+    Each of ``parameters``, ``scale`` included, goes to the chapters that take it.
     """
-    render.check_jupyter_book()
-    book, parameters = Book(root), dict(parameters or {})
-    chosen = list(dict.fromkeys(map(book.chapter, chapters))) or list(book.chapters.values())
+    chosen, parameters = book.chosen(chapters), dict(parameters or {})
+    hosting.install_source(book)  # a mistake there should not wait for the chapters
     known = sorted({name for chapter in chosen for name in chapter.parameters})
     check_known("parameter", parameters, known)
     check_known("scale", [parameters.get("scale", "reference")], results.SCALES)
@@ -59,11 +79,7 @@ def build(
         list(pool.map(lambda plan: _carry_out(book, plan, fresh), plans))
     finally:
         pool.shutdown(cancel_futures=True)
-
-    notebooks = {name: run for name in book.chapters if (run := execute.last_run(book, name))}
-    if absent := [name for name in book.chapters if name not in notebooks]:
-        _say(f"Left out, as they have never run: {', '.join(absent)}")
-    return render.render(book, notebooks)
+    return {name: run for name in book.chapters if (run := execute.last_run(book, name))}
 
 
 def _plan(

@@ -27,6 +27,7 @@ from cplib.results.store import digest
 from cplib.results.workers import ONE_THREAD
 
 _KERNEL = "cplib-build"
+_LIBRARIES = ("bokeh", "keras", "matplotlib", "mlxtend", "numpy", "seaborn")
 _PYTHON = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
@@ -48,15 +49,15 @@ def fingerprint(
     book: Book, chapter: Chapter, overrides: Mapping[str, Any], results: Sequence[Results]
 ) -> str:
     """Hash all that a chapter's output depends on: text, parameters, library, data and trials."""
-    files = [path for path in book.other_files() if path.suffix not in (".md", ".bib", ".css")]
+    files = book.data_files()
     tasks = (task for found in results for task in found.study.tasks)
     shown = {name for task in tasks for name in task.protocol.datasets()}  # if it is at hand
     return digest(
         [
             [hashlib.sha256(path.read_bytes()).hexdigest() for path in [chapter.path, *files]],
             repr(sorted(overrides.items())),
-            source_fingerprint("**/*.py", "results/recorded/**/*.npz"),
-            [version(name) for name in ("keras", "matplotlib", "mlxtend", "numpy", "seaborn")],
+            source_fingerprint("**/*.py", "**/*.js", "results/recorded/**/*.npz"),
+            [version(name) for name in _LIBRARIES],
             os.environ.get("KERAS_BACKEND"),
             [name for name in sorted(shown) if datasets.is_present(name)],
             [(t.key, t.made_from, t.provenance) for found in results for t in found.finished],

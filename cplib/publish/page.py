@@ -1,8 +1,10 @@
 """What a chapter shows. Each function works in JupyterLab as well as in the built book."""
 
+import html
 import io
 from collections.abc import Iterable
 from dataclasses import asdict
+from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -15,6 +17,15 @@ from cplib.publish import wording
 from cplib.results import Results, findings
 
 _DOTS_AN_INCH, _PIXELS_AN_INCH = 180, 100
+# Bokeh's page, white like the other figures, and telling its frame how tall it is.
+_FRAME = """{% block postamble %}
+<style>html, body { height: auto; background: white; color: #222 } body { padding: 8px }</style>
+<script>
+addEventListener("load", () => new ResizeObserver(() => {
+  frameElement.style.height = `${document.body.offsetHeight + 2}px`;
+}).observe(document.body));
+</script>
+{% endblock %}"""
 
 
 def start() -> None:
@@ -28,6 +39,21 @@ def figure(fig: Figure, caption: str, *, alt: str) -> None:
     fig.savefig(png, format="png", dpi=_DOTS_AN_INCH)
     plt.close(fig)
     display(Image(png.getvalue(), alt=alt, width=round(fig.get_figwidth() * _PIXELS_AN_INCH)))
+    display(Markdown(f'<span class="caption-text">{caption}</span>'))
+
+
+def interactive(layout: Any, caption: str, *, alt: str) -> None:
+    """Show a Bokeh layout in a frame that holds all it needs, and so works with no kernel."""
+    from bokeh.embed import file_html
+    from bokeh.resources import INLINE
+
+    document = file_html(layout, INLINE, title=alt, template=_FRAME)
+    frame = (
+        f'<iframe class="interactive" title="{html.escape(alt)}" srcdoc="{html.escape(document)}" '
+        'style="width: 100%; height: 560px; border: 0"></iframe>'
+    )
+    shown = {"text/html": frame, "text/plain": f"Run this cell for an interactive figure. {alt}"}
+    display(shown, raw=True, metadata={"cplib": {"interactive": True}})
     display(Markdown(f'<span class="caption-text">{caption}</span>'))
 
 

@@ -1,6 +1,5 @@
 """Turn executed chapters and text pages into HTML. No kernel is started here."""
 
-import posixpath
 import re
 import shutil
 import subprocess
@@ -14,8 +13,10 @@ import yaml
 from nbformat import NotebookNode
 
 from cplib.errors import CplibError
-from cplib.publish import scoreboard
+from cplib.publish import coursework, hosting, plain, scoreboard
 from cplib.publish.book import Book
+
+_EXTENSIONS = ("sphinx_exercise", "cplib.publish.maths")
 
 
 def check_jupyter_book() -> None:
@@ -35,6 +36,7 @@ def render(book: Book, notebooks: dict[str, NotebookNode]) -> Path:
     stage = book.output / "stage"
     shutil.rmtree(stage, ignore_errors=True)
     pages = [name for name in book.pages if name in notebooks or name not in book.chapters]
+    downloads = plain.notebooks(book, notebooks)
     _stage(book, notebooks, pages, stage)
     command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
     command += [str(stage), "--warningiserror", "--keep-going", "--nitpick", "--quiet"]
@@ -46,6 +48,8 @@ def render(book: Book, notebooks: dict[str, NotebookNode]) -> Path:
     built, html, old = stage / "_build" / "html", book.output / "html", stage / "old"
     if missing := [name for name in pages if not (built / f"{name}.html").is_file()]:
         raise CplibError(f"Jupyter Book made no page for {', '.join(missing)}.")
+    for name, notebook in downloads.items():  # in place of the MyST that Sphinx read
+        nbformat.write(notebook, built / "_sources" / f"{name}.ipynb")
     if html.exists():
         html.rename(old)
     built.rename(html)
@@ -60,44 +64,38 @@ def _stage(book: Book, notebooks: dict[str, NotebookNode], pages: list[str], sta
         (stage / name).parent.mkdir(parents=True, exist_ok=True)
         return stage / name
 
-    def unlink_dropped(text: str, page: str) -> str:
-        """Turn links to pages that exist, but are not in this book, into plain text."""
-
-        def replace(link: re.Match[str]) -> str:
-            name = posixpath.normpath(posixpath.join(posixpath.dirname(page), link[2]))
-            exists = any((book.source / f"{name}{end}").exists() for end in (".py", ".md"))
-            return link[1] if exists and name not in pages else link[0]
-
-        return re.sub(r"\[([^\]]+)\]\(([\w./-]+)\.(?:ipynb|md)\)", replace, text)
-
     for path in book.other_files():
         name = path.relative_to(book.source).as_posix()
         if name.removesuffix(".md") in pages:
-            target(name).write_text(unlink_dropped(path.read_text("utf-8-sig"), name), "utf-8")
+            target(name).write_text(book.unlink(path.read_text("utf-8-sig"), name, pages), "utf-8")
         else:
             shutil.copyfile(path, target(name))
     for name, notebook in notebooks.items():
         for cell in notebook.cells:
             if cell.cell_type == "markdown":
-                cell.source = unlink_dropped(cell.source, name)
+                cell.source = book.unlink(cell.source, name, pages)
             for output in cell.get("outputs", []):
                 if alt := output.get("metadata", {}).get("image/png", {}).get("alt"):
                     cell.metadata.setdefault("mystnb", {})["image"] = {"alt": alt}
-        _add_notice(notebook)
+        _add_header(notebook, hosting.links(book, name))
+        coursework.put_in_boxes(notebook, name)
         nbformat.write(notebook, target(f"{name}.ipynb"))
     for name, text in scoreboard.fragments(notebooks).items():
         target(f"generated/{name}").write_text(text, "utf-8")
     config = book.config | {"execute": {"execute_notebooks": "off"}}
+    sphinx = config["sphinx"] = dict(config.get("sphinx") or {})
+    sphinx["extra_extensions"] = [*(sphinx.get("extra_extensions") or []), *_EXTENSIONS]
     target("_config.yml").write_text(yaml.safe_dump(config), "utf-8")
     target("_toc.yml").write_text(yaml.safe_dump(_pruned(book.toc, pages)), "utf-8")
 
 
-def _add_notice(notebook: NotebookNode) -> None:
-    """Say, under the title, how a page departs from the published book."""
-    if notice := notebook.metadata.cplib.notice:
-        first = next(cell for cell in notebook.cells if cell.cell_type == "markdown")
+def _add_header(notebook: NotebookNode, links: str) -> None:
+    """Put the links under the title, and say how the page departs from the published book."""
+    notice = notebook.metadata.cplib.notice
+    note = f"```{{note}}\n{notice}\n```\n" if notice else ""
+    for first in [cell for cell in notebook.cells if cell.cell_type == "markdown"][:1]:
         title, _, rest = first.source.partition("\n")
-        first.source = f"{title}\n\n```{{note}}\n{notice}\n```\n{rest}"
+        first.source = f"{title}\n\n{links}\n\n{note}{rest}"
 
 
 def _pruned(entry: Any, pages: list[str]) -> Any:

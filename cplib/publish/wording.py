@@ -5,7 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from cplib.results import Finding, Results
+from cplib.datasets import DOWNLOADS
+from cplib.results import Finding, Plan, Results
 from cplib.results.claims import VERDICTS
 
 
@@ -52,6 +53,30 @@ def status(results: Results) -> str:
     if results.failed:
         text += f"; {len(results.failed)} failed and left out"
     return text + ("; the results are partial" if results.n_missing else "")
+
+
+def duration(seconds: float) -> str:
+    """Write a time roughly, in the unit that suits it."""
+    for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{seconds:.0f} seconds"
+
+
+def plan(missing: Plan, jobs: int) -> str:
+    """List each experiment's missing trials with their time, and the downloads."""
+    if not missing.tasks:
+        return "Nothing is missing."
+    by_name: dict[str, list[float]] = {}
+    for task in missing.tasks:
+        by_name.setdefault(task.experiment.name, []).append(task.protocol.seconds())
+    lines = [
+        f"{name}: {count(len(each), 'trial')}, about {duration(sum(each))} of one CPU core"
+        for name, each in by_name.items()
+    ]
+    lines += [f"To download: {n}, {DOWNLOADS[n].megabytes:,} MB" for n in missing.downloads]
+    total = f"{duration(missing.seconds(jobs))} on {count(jobs, 'core')}"
+    return "\n".join([*lines, f"In all: {count(len(missing.tasks), 'trial')}, about {total}."])
 
 
 def originality(original: object) -> str:

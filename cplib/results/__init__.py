@@ -3,7 +3,7 @@
 from cplib.results.claims import Claim, Finding, Rule, findings
 from cplib.results.collection import NothingToMeasure, Results
 from cplib.results.experiment import SCALES, Experiment, Job, Protocol, Study
-from cplib.results.runner import downloads_for, load, run
+from cplib.results.runner import Plan, downloads_for, load, plan, run
 from cplib.results.store import RECORDED, Output, Store, Trial, read_trial
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Job",
     "NothingToMeasure",
     "Output",
+    "Plan",
     "Protocol",
     "Results",
     "Rule",
@@ -24,6 +25,7 @@ __all__ = [
     "downloads_for",
     "findings",
     "load",
+    "plan",
     "read_trial",
     "run",
 ]

@@ -4,10 +4,11 @@ import math
 import sys
 import time
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
@@ -15,12 +16,25 @@ from cplib import checks, datasets
 from cplib.consent import confirm
 from cplib.errors import CplibError
 from cplib.results import provenance, workers
+from cplib.results.cluster import Cluster
 from cplib.results.collection import Results
 from cplib.results.experiment import Study, Task
 from cplib.results.lookup import Lookup
-from cplib.results.store import RECORDED, Output, Store, Trial, digest
+from cplib.results.store import RECORDED, Output, Trial, digest
 
 _LONG_SECONDS = 3600
+
+
+class Plan(NamedTuple):
+    """The trials that are missing, and the data sets that they lack."""
+
+    tasks: list[Task]
+    downloads: list[str]
+
+    def seconds(self, jobs: int) -> float:
+        """Estimate their time on this many CPU cores."""
+        each = [task.protocol.seconds() for task in self.tasks]
+        return max([sum(each) / jobs, *each])
 
 
 def load(study: Study, *, own: bool = False) -> Results:
@@ -34,6 +48,7 @@ def run(
     fresh: bool = False,
     own: bool = False,
     jobs: int | None = None,
+    scheduler: str | None = None,
     time_limit: float | None = None,
     record: bool = False,
     yes: bool = False,
@@ -49,6 +64,8 @@ def run(
         Ignore shipped trials, but use cached ones, such as those of an earlier fresh run.
     jobs
         Worker processes; by default one a core. It does not affect the results.
+    scheduler
+        The address of a Dask scheduler, whose workers then take the place of local ones.
     time_limit
         Stop after this many seconds. The results may then be partial, and a later run resumes.
     record
@@ -58,22 +75,18 @@ def run(
     """
     jobs = workers.default_jobs() if jobs is None else checks.integer("jobs", jobs, least=1)
     limit = math.inf if time_limit is None else checks.positive("time_limit", time_limit)
-    if record:
-        _check_recordable(studies, fresh or own)
-    lookup = Lookup(recorded=not (fresh or own), cached=not record)
-    work = _Work(lookup, RECORDED if record else lookup.user, fresh)
-    if todo := [task for task in with_parents(studies) if not work.is_done(task)]:
-        seconds = [task.protocol.seconds() for task in todo]
-        duration = min(max(sum(seconds) / jobs, *seconds), limit)
-        if duration > _LONG_SECONDS and not yes:
-            confirm(f"{len(todo)} trials will take about {duration / 3600:.1f} hours on this CPU.")
-        datasets.fetch_all(
-            _absent_data(todo), yes=yes, otherwise="To do without what needs it, add --offline."
-        )
-        with warnings.catch_warnings():
+    work = _Work(studies, fresh, own, record)
+    if (missing := work.plan()).tasks:
+        pool = Cluster(scheduler) if scheduler else workers.Pool(min(jobs, len(missing.tasks)))
+        with closing(pool), warnings.catch_warnings():
+            if (duration := min(missing.seconds(pool.size), limit)) > _LONG_SECONDS and not yes:
+                hours = f"{duration / 3600:.1f} hours"
+                confirm(f"{len(missing.tasks)} trials will take about {hours} on this CPU.")
+            otherwise = "To do without what needs it, add --offline."
+            datasets.fetch_all(missing.downloads, yes=yes, otherwise=otherwise)
             # Joblib replaces a worker whose memory has grown, between trials. Nothing is lost.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-            work.perform(todo, min(jobs, len(todo)), time.monotonic() + limit)
+            work.perform(missing.tasks, pool, time.monotonic() + limit)
     results = [work.results(study) for study in studies]
     if fresh and not any(found.n_missing for found in results):
         for task in with_parents(studies):
@@ -81,16 +94,16 @@ def run(
     return results
 
 
-def _absent_data(tasks: Iterable[Task]) -> list[str]:
-    """Name the data sets that would have to be downloaded for the tasks."""
-    needed = {name for task in tasks for name in task.protocol.datasets()}
-    return sorted(name for name in needed if not datasets.is_present(name))
+def plan(
+    studies: Sequence[Study], *, fresh: bool = False, own: bool = False, record: bool = False
+) -> Plan:
+    """Say what :func:`run` would do, and do none of it."""
+    return _Work(studies, fresh, own, record).plan()
 
 
 def downloads_for(studies: Sequence[Study], *, fresh: bool = False, own: bool = False) -> list[str]:
     """Name the data sets that :func:`run` would download."""
-    lookup = Lookup(recorded=not (fresh or own), cached=not fresh)
-    return _absent_data(task for task in with_parents(studies) if not lookup.find(task))
+    return plan(studies, fresh=fresh, own=own).downloads
 
 
 def with_parents(studies: Sequence[Study]) -> list[Task]:
@@ -117,9 +130,18 @@ def _check_recordable(studies: Sequence[Study], fresh: bool) -> None:
 class _Work:
     """One run's view of the stores, and its loop over the workers."""
 
-    def __init__(self, lookup: Lookup, store: Store, fresh: bool) -> None:
-        self._lookup, self._store, self._fresh = lookup, store, fresh
-        self._scratch = lookup.user.folder / "in-progress"
+    def __init__(self, studies: Sequence[Study], fresh: bool, own: bool, record: bool) -> None:
+        if record:
+            _check_recordable(studies, fresh or own)
+        self._lookup = Lookup(recorded=not (fresh or own), cached=not record)
+        self._studies, self._fresh = studies, fresh
+        self._store = RECORDED if record else self._lookup.user
+        self._scratch = workers.log_path().parent
+
+    def plan(self) -> Plan:
+        todo = [task for task in with_parents(self._studies) if not self.is_done(task)]
+        needed = {name for task in todo for name in task.protocol.datasets()}
+        return Plan(todo, sorted(name for name in needed if not datasets.is_present(name)))
 
     def marker(self, task: Task) -> Path:
         """The file that says a fresh run, not yet complete, has already redone this task."""
@@ -138,21 +160,20 @@ class _Work:
         found = (self._lookup.find(task) for task in study.tasks if self.is_done(task))
         return Results(study, [trial for trial in found if trial])
 
-    def perform(self, todo: list[Task], jobs: int, deadline: float) -> None:
+    def perform(self, todo: list[Task], pool: workers.Pool | Cluster, deadline: float) -> None:
         waiting, done, commit = list(todo), 0.0, provenance.commit()
         running: dict[Future[Any], tuple[Task, dict[str, str], Path]] = {}
-        log = self._scratch / "workers.log"
-        pool = workers.start(jobs, log)
+        self._scratch.mkdir(parents=True, exist_ok=True)
         bar = _progress_bar(sum(task.protocol.seconds() for task in todo))
         try:
             while (waiting or running) and time.monotonic() < deadline:
                 unfinished = {task.key for task in [*waiting, *(t for t, _, _ in running.values())]}
                 ready = [t for t in waiting if not (t.parent and t.parent.key in unfinished)]
-                for task in ready[: jobs - len(running)]:
+                for task in ready[: pool.room - len(running)]:
                     waiting.remove(task)
                     inputs = self._lookup.made_from(task)
                     stem = self._scratch / f"{task.key}-{digest(inputs)}"
-                    future = pool.submit(workers.perform, task, self._parent_output(task), stem)
+                    future = pool.submit(task, self._parent_output(task), inputs, stem)
                     running[future] = task, inputs, stem
                 finished = wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done
                 # Store the successes before raising another trial's error.
@@ -168,12 +189,11 @@ class _Work:
                 bar.update(min(done + sum(partly), bar.total) - bar.n)
         except BrokenExecutor as error:
             raise CplibError(
-                f"A worker died, perhaps for lack of memory; {log} may say why. Finished trials "
-                "are stored. Run again to resume, with fewer --jobs."
+                f"A worker died, perhaps for lack of memory; {workers.log_path()} may say why. "
+                "Finished trials are stored. Run again to resume, with fewer --jobs."
             ) from error
         finally:
             bar.close()
-            pool.shutdown(kill_workers=True)  # type: ignore[call-arg]
 
     def _parent_output(self, task: Task) -> Output:
         parent = task.parent and self._lookup.find(task.parent)
@@ -204,8 +224,7 @@ class _Work:
         )
         if self._fresh:
             self.marker(task).touch()
-        for suffix in (".npz", ".progress"):
-            stem.with_suffix(suffix).unlink(missing_ok=True)
+        workers.tidy(stem)
 
 
 def _progress_bar(total: float) -> Any:

@@ -4,7 +4,7 @@ import gc
 import os
 import threading
 import time
-from concurrent.futures import Executor
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 from tqdm import tqdm
 
 from cplib.errors import Diverged
+from cplib.files import cache_folder
 from cplib.results import provenance
 from cplib.results.experiment import Job, Task
 from cplib.results.store import Output
@@ -38,7 +39,7 @@ ONE_THREAD = {
     "TF_FORCE_GPU_ALLOW_GROWTH": "true",
     "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
 }
-_BYTES_A_WORKER = 3 * 2**30
+_BYTES_A_WORKER, _BYTES_KEPT = 3 * 2**30, 1.2 * 2**30
 
 
 def default_jobs() -> int:
@@ -46,13 +47,52 @@ def default_jobs() -> int:
     return max(1, min(int(cpu_count()), int(psutil.virtual_memory().total) // _BYTES_A_WORKER))
 
 
-def start(jobs: int, log: Path) -> Executor:
-    """Start workers that write their libraries' chatter to ``log``."""
-    log.parent.mkdir(parents=True, exist_ok=True)
-    pool: Executor = ProcessPoolExecutor(
-        jobs, env=ONE_THREAD, initializer=_prepare, initargs=(log, os.getpid())
-    )
-    return pool
+def log_path() -> Path:
+    """Return the file that takes the chatter of the workers' libraries."""
+    return cache_folder() / "in-progress" / "workers.log"
+
+
+class Pool:
+    """Processes on this machine, with ``room`` for ``size`` trials at once.
+
+    One that a trial has left large is replaced, since TensorFlow does not give its memory back.
+    """
+
+    def __init__(self, size: int) -> None:
+        self.size = self.room = size
+        self._workers: dict[Any, Future[Any]] = {}  # each process, and its last trial
+        self._lock = threading.Lock()
+
+    def submit(self, task: Task, parent: Output, inputs: dict[str, str], stem: Path) -> Future[Any]:
+        """Start a trial in an idle process, or in a new one."""
+        with self._lock:
+            worker = next(filter(self._is_free, list(self._workers)), None) or self._start()
+            self._workers[worker] = worker.submit(perform, task, parent, stem)
+            return self._workers[worker]
+
+    def close(self) -> None:
+        """Stop every process."""
+        for worker in self._workers:
+            worker.shutdown(kill_workers=True)
+
+    def _is_free(self, worker: Any) -> bool:
+        if not (last := self._workers[worker]).done():
+            return False
+        if last.exception() or worker.submit(_bytes_held).result() > _BYTES_KEPT:
+            del self._workers[worker]
+            worker.shutdown(kill_workers=True)
+        return worker in self._workers
+
+    def _start(self) -> Any:
+        log_path().parent.mkdir(parents=True, exist_ok=True)
+        environment = ONE_THREAD | {"CPLIB_WORKERS": str(self.size)}
+        return ProcessPoolExecutor(
+            1, env=environment, initializer=_prepare, initargs=(log_path(), os.getpid())
+        )
+
+
+def _bytes_held() -> int:
+    return int(psutil.Process().memory_info().rss)
 
 
 def _prepare(log: Path, owner: int) -> None:
@@ -79,7 +119,7 @@ def perform(task: Task, parent: Output, stem: Path) -> tuple[Output, str | None,
     def report(share: float) -> None:
         stem.with_suffix(".progress").write_bytes(bytes(int(1000 * share)))
 
-    gc.collect()  # the last trial's models hold cycles, and VGG16 is half a gigabyte
+    gc.collect()  # the last trial's models hold cycles
     started, cpu_started, failure = time.monotonic(), time.process_time(), None
     checkpoint = stem.with_suffix(".npz")
     resumed = checkpoint.exists()
@@ -101,3 +141,9 @@ def progress(stem: Path) -> float:
         return stem.with_suffix(".progress").stat().st_size / 1000
     except FileNotFoundError:
         return 0.0
+
+
+def tidy(stem: Path) -> None:
+    """Remove a finished trial's checkpoint and progress."""
+    for suffix in (".npz", ".progress"):
+        stem.with_suffix(suffix).unlink(missing_ok=True)

@@ -3,24 +3,23 @@
 import argparse
 import ast
 import json
-import re
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import cplib
 from cplib import datasets, experiments, results
+from cplib.cli.options import parser
 from cplib.errors import CplibError, check_known
 from cplib.publish import wording
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
-    options = _parser().parse_args(arguments)
+    options = parser().parse_args(arguments)
     try:
-        options.command(options)
+        _COMMANDS[options.command](options)
     except (CplibError, OSError) as error:
         print(f"cplib: {error}", file=sys.stderr)
         return 1
@@ -33,17 +32,55 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _build(options: argparse.Namespace) -> None:
     from cplib.publish.build import build  # it imports Jupyter's tools, which the rest do without
 
-    front_page = build(
-        Path.cwd(),
-        options.names,
-        parameters=_parameters(options),
-        fresh=options.fresh,
-        own=options.own,
-        offline=options.offline,
-        jobs=options.jobs,
-        yes=options.yes,
-    )
-    print(f"The book is {front_page}")
+    print(f"The book is {build(Path.cwd(), options.names, **_book_options(options))}")
+
+
+def _export(options: argparse.Namespace) -> None:
+    from cplib.publish.copies import export
+
+    paths = export(Path.cwd(), options.folder, options.names, **_book_options(options))
+    print(f"Wrote {wording.count(len(paths), 'file')} in {options.folder}")
+
+
+def _book_options(options: argparse.Namespace) -> dict[str, Any]:
+    names = ("student", "fresh", "own", "offline", "jobs", "yes")
+    return {"parameters": _parameters(options)} | {name: getattr(options, name) for name in names}
+
+
+def _init(options: argparse.Namespace) -> None:
+    from cplib.publish.copies import init
+
+    init(options.folder)
+    print(f"The book's sources are in {options.folder}. Go there, and run `cplib build`.")
+
+
+def _analyze(options: argparse.Namespace) -> None:
+    from cplib import analysis
+
+    def given(*names: str) -> dict[str, Any]:
+        return {name: value for name in names if (value := getattr(options, name))}
+
+    of_table = given("label", "units", "ignore", "sheet", "decimal", "exact_labels")
+    of_model = given("images", "layers", "pixels", "size", "per_class")
+    is_model = options.file.suffix.lower() == ".keras"
+    kind, needed = ("a model", "images") if is_model else ("a table", "label")
+    if stray := list(of_table | given("metric") if is_model else of_model):
+        raise CplibError(f"--{stray[0].replace('_', '-')} does not apply to {kind}.")
+    if not given(needed):
+        raise CplibError(f"To analyze {kind}, pass --{needed}.")
+    if options.report:
+        analysis.report.check_free(options.report)
+    try:
+        if is_model:
+            summary = analysis.analyze_model(options.file, **of_model, seed=options.seed)
+        else:
+            activity = analysis.read_activity(options.file, **of_table)
+            summary = analysis.analyze_activity(activity, **given("metric"), seed=options.seed)
+    except ValueError as error:  # the measures' own checks, such as of a single category
+        raise CplibError(str(error)) from error
+    print(json.dumps(summary.facts, indent=2) if options.json else summary)
+    if options.report:
+        analysis.write_report(summary, options.report, f"Categoricality of {options.file.name}")
 
 
 def _fetch(options: argparse.Namespace) -> None:
@@ -56,8 +93,14 @@ def _fetch(options: argparse.Namespace) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
+    studies = _studies(options)
+    if options.dry_run:
+        plan = results.plan(studies, fresh=options.fresh, own=options.own, record=options.record)
+        print(wording.plan(plan, options.jobs or results.workers.default_jobs()))
+        return
     for found in results.run(
-        _studies(options),
+        studies,
+        scheduler=options.scheduler,
         fresh=options.fresh,
         own=options.own,
         jobs=options.jobs,
@@ -65,7 +108,10 @@ def _run(options: argparse.Namespace) -> None:
         record=options.record,
         yes=options.yes,
     ):
-        print(f"{found.study.experiment.name}: {wording.status(found)}")
+        devices = " and ".join(sorted({trial.provenance["device"] for trial in found.finished}))
+        print(
+            f"{found.study.experiment.name}: {wording.status(found)}{devices and f', on {devices}'}"
+        )
     if options.fresh and (options.scale or "reference") == "reference":
         print("To use these trials in place of the shipped ones, add --own to build or claims.")
 
@@ -129,57 +175,7 @@ def _parameters(options: argparse.Namespace) -> dict[str, Any]:
     return {name: literal(text) for name, text in options.parameter} | scale
 
 
-def _duration(text: str) -> float:
-    match = re.fullmatch(r"(\d+\.?\d*)([smh]?)", text)
-    if not match or not float(match[1]):
-        raise argparse.ArgumentTypeError(f"expected a time like 90s, 10m or 2h; got {text!r}")
-    return float(match[1]) * {"m": 60, "h": 3600}.get(match[2], 1)
-
-
-def _jobs(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise argparse.ArgumentTypeError(f"expected a whole number from 1; got {text!r}")
-    return int(text)
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="cplib", description=cplib.__doc__)
-    parser.add_argument("--version", action="version", version=cplib.__version__)
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-
-    def command(function: Any, summary: str, noun: str, names: str) -> argparse.ArgumentParser:
-        sub = commands.add_parser(function.__name__[1:], help=summary, description=summary)
-        sub.add_argument("names", nargs="*", metavar=noun, help=f"{names} (default: all)")
-        sub.set_defaults(command=function)
-        return sub
-
-    names = ", ".join(experiments.EXPERIMENTS)
-    build = command(_build, "run the chapters and render the book", "CHAPTER", "from _toc.yml")
-    run = command(_run, "train experiments without building the book", "EXPERIMENT", names)
-    claims = command(_claims, "judge the papers' claims", "EXPERIMENT", names)
-    fetch = command(_fetch, "download data sets", "DATASET", ", ".join(datasets.DOWNLOADS))
-
-    for sub in (build, run, claims):
-        sub.add_argument("--scale", choices=results.SCALES, help="default: reference")
-        sub.add_argument(
-            "-p",
-            "--parameter",
-            nargs=2,
-            action="append",
-            default=[],
-            metavar=("NAME", "VALUE"),
-            help="change a parameter, such as seed or epochs",
-        )
-        sub.add_argument("--jobs", type=_jobs, metavar="N", help="processes (default: one a core)")
-        sub.add_argument("--own", action="store_true", help="use your trials, not the shipped ones")
-        sub.add_argument("--offline", action="store_true", help="do without what needs a download")
-    for sub in (build, run, claims, fetch):
-        sub.add_argument("--yes", action="store_true", help="agree to long work, large downloads")
-    for sub in (build, run):
-        sub.add_argument("--fresh", action="store_true", help="retrain, ignoring stored results")
-    claims.set_defaults(fresh=False)
-    run.add_argument("--time-limit", type=_duration, metavar="T", help="stop after 90s, 10m, 2h...")
-    run.add_argument("--record", action="store_true", help="add to the results that cplib ships")
-    claims.add_argument("--json", action="store_true", help="print a JSON list")
-    claims.add_argument("--no-train", action="store_true", help="judge only the finished trials")
-    return parser
+_COMMANDS = {
+    command.__name__[1:]: command
+    for command in (_analyze, _build, _claims, _export, _fetch, _init, _run)
+}

@@ -1,0 +1,178 @@
+"""Measure activity or a model, within bounds of time and memory, and say how it was done."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cplib.analysis import columns
+from cplib.analysis.activity import Activity
+from cplib.errors import CplibError
+from cplib.measures import Estimate, categoricality, shuffled_categoricality
+from cplib.measures.inputs import Indices, category_codes
+from cplib.seeds import stream
+
+# All pairs cost items^2 (units + overhead). The budget is that of 20,000 items by 1,000 units.
+_OVERHEAD = 1000
+_BUDGET = 20_000**2 * (1000 + _OVERHEAD)
+_SAMPLED_NUMBERS, _FEWEST_PAIRS, _MOST_PAIRS = 2 * 10**8, 5000, 200_000
+_BASELINE_ITEMS = 1500
+_PIXELS = {
+    "0-1": "from 0 to 1",
+    "0-255": "from 0 to 255",
+    "centred": "from -1 to 1",
+    "caffe": "as for Keras's VGG and ResNet50",
+    "torch": "as for torchvision's models",
+}
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What was found. ``facts`` is what ``--json`` prints, and ``lines`` says it in words."""
+
+    facts: dict[str, Any]
+    lines: dict[str, str]
+    activity: Activity | None = field(default=None, repr=False)
+    layers: pd.DataFrame | None = field(default=None, repr=False)
+
+    def __str__(self) -> str:
+        width = max(map(len, self.lines)) + 2
+        text = "\n".join(f"{name:<{width}}{line}" for name, line in self.lines.items())
+        if self.layers is not None:
+            text += "\n\n" + self.layers.to_string(index=False, float_format="{:.3f}".format)
+        return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def analyze_activity(activity: Activity, *, metric: str = "cosine", seed: int = 0) -> Summary:
+    """Measure categoricality, its interval and its shuffled baseline.
+
+    Beyond the work of 20,000 items by 1,000 units, pairs are sampled. The baseline uses up to 1,500
+    items, and chance can only be lower with more.
+
+    Examples
+    --------
+    >>> x = np.array([[1, 0.1], [0.9, 0.2], [0.1, 1], [0.3, 0.8]])
+    >>> found = analyze_activity(Activity(x, np.array(list("aabb")), ["u", "v"], {}))
+    >>> found.facts["categoricality"], found.facts["n_items"]
+    (1.0, 4)
+    """
+    x, labels = activity.x, activity.labels
+    codes, (n, n_units) = category_codes(labels, len(x)), x.shape
+    if n_units == 1 and metric != "euclidean":
+        raise CplibError(
+            f"{activity.units[0]!r} is the only unit, and one unit has no {metric} distance. Pass "
+            "--metric euclidean, or give each unit a column of its own."
+        )
+    n_pairs = None
+    if n**2 * (n_units + _OVERHEAD) > _BUDGET:
+        n_pairs = int(np.clip(_SAMPLED_NUMBERS // n_units, _FEWEST_PAIRS, _MOST_PAIRS))
+    found = categoricality(x, codes, n_pairs=n_pairs, seed=seed, metric=metric)
+    some = subset(codes, _BASELINE_ITEMS, seed)
+    chance = shuffled_categoricality(x[some], codes[some], seed=seed, metric=metric)
+    suspect = np.array(activity.units)[columns.repeats_label(x, codes)].tolist()
+    by_reason: dict[str, list[str]] = {}
+    for name, why in activity.left_out.items():
+        by_reason.setdefault(why, []).append(name)
+    lines = {
+        "Categoricality": f"{_range(found, '95% interval')}, by {metric} distance",
+        "Shuffled labels": _range(chance, "95% of shuffles")
+        + (f", on {len(some):,} of the items; with all, it is lower" if len(some) < n else ""),
+        "Pairs": f"{n_pairs:,} of each kind, sampled" if n_pairs else f"all {n * (n - 1) // 2:,}",
+        "Items": _categories(labels),
+        "Units": f"{n_units:,}: {columns.abridged(activity.units)}",
+        "Left out": "; ".join(f"{columns.abridged(v)} ({why})" for why, v in by_reason.items()),
+        "Check": suspect
+        and f"{columns.abridged(suspect)}: one value for each category. If that is the label "
+        "again, leave it out with --ignore.",
+    }
+    facts = {
+        **_facts(found.value, found.low, found.high, labels),
+        "shuffled": {"value": chance.value, "low": chance.low, "high": chance.high},
+        "n_shuffled_items": len(some),
+        "metric": metric,
+        "n_sampled_pairs": n_pairs,
+        "units": activity.units,
+        "left_out": activity.left_out,
+        "like_the_label": suspect,
+    }
+    return Summary(facts, {name: str(line) for name, line in lines.items() if line}, activity)
+
+
+def analyze_model(
+    path: Path | str,
+    images: Path | str,
+    *,
+    layers: list[str] | None = None,
+    pixels: str | None = None,
+    size: int | None = None,
+    per_class: int | None = None,
+    seed: int = 0,
+) -> Summary:
+    """Measure the pixels and each layer of a ``.keras`` model, on folders of images by class.
+
+    Images are resized to the model's input. ``pixels`` is the scale that it was trained on:
+    ``"0-1"``, ``"0-255"``, ``"centred"`` (-1 to 1), ``"caffe"`` or ``"torch"``. The default is
+    0-255 for a model that takes bytes or begins by rescaling, and otherwise 0-1.
+    """
+    from cplib import networks
+    from cplib.analysis import models
+
+    model = models.load(Path(path).expanduser())
+    scale = pixels or models.usual_pixels(model)
+    x, read = models.images_for(model, Path(images).expanduser(), scale, size, per_class)
+    profile = networks.layer_categoricality(model, x, read.labels, layers=layers, seed=seed)
+    n_pairs = _FEWEST_PAIRS if len(x) ** 2 * (x[0].size + _OVERHEAD) > _BUDGET else None
+    baseline = categoricality(read.x, read.labels, n_pairs=n_pairs, seed=seed)
+    last = profile.iloc[-1]
+    skipped = {str(file): why for file, why in read.skipped.items()}
+    lines = {
+        "Items": _categories(read.labels),
+        "Skipped": skipped
+        and f"{len(skipped):,}, such as {': '.join(next(iter(skipped.items())))}",
+        "Input": f"{x.shape[1]} by {x.shape[2]} pixels, {_PIXELS[scale]}"
+        + ("" if pixels else ". If the model was trained on another scale, pass --pixels."),
+        "The pixels alone": _range(baseline, "95% interval"),
+    }
+    facts = {
+        **_facts(last.categoricality, last.low, last.high, read.labels),
+        "layers": profile.to_dict("records"),
+        "pixel_categoricality": baseline.value,
+        "pixels": scale,
+        "skipped": skipped,
+    }
+    return Summary(facts, {name: str(line) for name, line in lines.items() if line}, layers=profile)
+
+
+def subset(codes: Indices, n: int, seed: int) -> Indices:
+    """Choose up to ``n`` items, in runs from random categories, so that within pairs remain."""
+    if len(codes) <= n:
+        return np.arange(len(codes))
+    random, sizes = stream(seed, "subset"), np.bincount(codes)
+    order = random.permutation(len(codes))
+    rank = pd.Series(codes[order]).groupby(codes[order]).cumcount().to_numpy()
+    turn = np.where(sizes > 1, random.permutation(len(sizes)), len(sizes))[codes[order]]
+    return np.sort(order[np.lexsort((turn, rank // 8))[:n]])
+
+
+def _range(found: Estimate, kind: str) -> str:
+    return f"{found.value:.3f} ({kind}: {found.low:.3f} to {found.high:.3f})"
+
+
+def _categories(labels: NDArray[Any]) -> str:
+    counts = Counter(labels.tolist())
+    shown = ", ".join(f"{name} ({n:,})" for name, n in list(counts.items())[:12])
+    lone = [str(name) for name, n in counts.items() if n == 1]
+    return (
+        f"{len(labels):,} in {len(counts):,} categories: {shown}{', ...' * (len(counts) > 12)}"
+        + (f". With a single item: {', '.join(lone[:5])}{', ...' * bool(lone[5:])}" if lone else "")
+    )
+
+
+def _facts(value: float, low: Any, high: Any, labels: NDArray[Any]) -> dict[str, Any]:
+    counts = dict(Counter(map(str, labels)))
+    found = {"categoricality": value, "low": low, "high": high}
+    return found | {"n_items": len(labels), "categories": counts}

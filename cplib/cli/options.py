@@ -1,0 +1,112 @@
+"""The commands' arguments, and their help."""
+
+import argparse
+import re
+from pathlib import Path
+
+import cplib
+from cplib import datasets, experiments, results
+from cplib.measures.distance import METRICS
+
+
+def _duration(text: str) -> float:
+    match = re.fullmatch(r"(\d+\.?\d*)([smh]?)", text)
+    if not match or not float(match[1]):
+        raise argparse.ArgumentTypeError(f"expected a time like 90s, 10m or 2h; got {text!r}")
+    return float(match[1]) * {"m": 60, "h": 3600}.get(match[2], 1)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1; got {text!r}")
+    return int(text)
+
+
+def parser() -> argparse.ArgumentParser:
+    """Return the parser of all commands. The chosen one's name goes in ``command``."""
+    top = argparse.ArgumentParser(prog="cplib", description=cplib.__doc__)
+    top.add_argument("--version", action="version", version=cplib.__version__)
+    commands = top.add_subparsers(required=True, dest="command", metavar="COMMAND")
+    build, run, claims, fetch, analyze, init, export = (
+        commands.add_parser(name, help=summary, description=summary)
+        for name, summary in {
+            "build": "run the chapters and render the book",
+            "run": "train experiments without building the book",
+            "claims": "judge the papers' claims",
+            "fetch": "download data sets",
+            "analyze": "measure your own table of activity, or your own Keras model",
+            "init": "make a copy of the book to edit",
+            "export": "write the chapters as .ipynb notebooks",
+        }.items()
+    )
+    for sub in (init, export):
+        sub.add_argument("folder", type=Path, metavar="DIR", help="no file in it is overwritten")
+    for subs, noun, names in (
+        ((build, export), "CHAPTER", ["from _toc.yml"]),
+        ((run, claims), "EXPERIMENT", experiments.EXPERIMENTS),
+        ((fetch,), "DATASET", datasets.DOWNLOADS),
+    ):
+        for sub in subs:
+            sub.add_argument(
+                "names",
+                nargs="*",
+                default=[],
+                metavar=noun,
+                help=f"{', '.join(names)} (default: all)",
+            )
+    for sub in (build, export, run, claims):
+        _add_training(sub)
+    for sub in (build, export, run, claims, fetch):
+        sub.add_argument("--yes", action="store_true", help="agree to long work, large downloads")
+    for sub in (build, export, run):
+        sub.add_argument("--fresh", action="store_true", help="retrain, ignoring stored results")
+    for sub in (build, export):
+        sub.add_argument("--student", action="store_true", help="leave out the solutions")
+    claims.set_defaults(fresh=False)
+    run.add_argument("--time-limit", type=_duration, metavar="T", help="stop after 90s, 10m, 2h...")
+    run.add_argument("--record", action="store_true", help="add to the results that cplib ships")
+    run.add_argument("--dry-run", action="store_true", help="list what is missing, and its time")
+    run.add_argument("--scheduler", metavar="ADDRESS", help="run the trials on a Dask cluster")
+    claims.add_argument("--json", action="store_true", help="print a JSON list")
+    claims.add_argument("--no-train", action="store_true", help="judge only the finished trials")
+    _add_analysis(analyze)
+    return top
+
+
+def _add_training(sub: argparse.ArgumentParser) -> None:
+    sub.add_argument("--scale", choices=results.SCALES, help="default: reference")
+    sub.add_argument(
+        "-p",
+        "--parameter",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("NAME", "VALUE"),
+        help="change a parameter, such as seed or epochs",
+    )
+    sub.add_argument("--jobs", type=_count, metavar="N", help="processes (default: one a core)")
+    sub.add_argument("--own", action="store_true", help="use your trials, not the shipped ones")
+    sub.add_argument("--offline", action="store_true", help="do without what needs a download")
+
+
+def _add_analysis(sub: argparse.ArgumentParser) -> None:
+    add = sub.add_argument
+    add("file", type=Path, metavar="FILE", help=".csv, .tsv, .xlsx, .npz, or a .keras model")
+    add("--json", action="store_true", help="print JSON")
+    add("--report", type=Path, metavar="OUT.html", help="also write a page with plots")
+    add("--seed", type=int, default=0, help="fixes sampling and shuffling")
+    add = sub.add_argument_group("a table: one row an item, one column a unit").add_argument
+    add("--label", metavar="COLUMN", help="the column of categories")
+    add("--units", nargs="+", action="extend", metavar="COLUMN", help="use only these, or 'cell_*'")
+    add("--ignore", nargs="+", action="extend", metavar="COLUMN", help="leave these out")
+    add("--metric", choices=METRICS, help="default: cosine")
+    add("--sheet", help="which sheet of a workbook")
+    add("--decimal", choices=".,", metavar="MARK", help=". or , (where the file is ambiguous)")
+    add("--exact-labels", action="store_true", help="take 'a' and 'A' for two categories")
+    add = sub.add_argument_group("a model").add_argument
+    add("--images", type=Path, metavar="DIR", help="holds a folder of images for each class")
+    add("--layers", nargs="+", action="extend", metavar="NAME", help="default: all hidden layers")
+    scales = ("0-1", "0-255", "centred", "caffe", "torch")
+    add("--pixels", choices=scales, help="default: 0-1, or 0-255 if the model rescales")
+    add("--size", type=_count, metavar="N", help="in pixels, for a model that takes any size")
+    add("--per-class", type=_count, metavar="N", help="use the first N images of each class")

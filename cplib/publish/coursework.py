@@ -1,0 +1,54 @@
+"""The cells tagged ``goals``, ``exercise`` and ``solution``, for students and for the HTML."""
+
+from itertools import groupby
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
+
+from cplib.errors import CplibError
+
+_ROLES = ("goals", "exercise", "solution")
+
+
+def role(cell: NotebookNode) -> str | None:
+    """Say which part of the coursework a cell is, if any."""
+    return next((tag for tag in cell.metadata.get("tags", []) if tag in _ROLES), None)
+
+
+def remove_solutions(notebook: NotebookNode) -> None:
+    """Make a notebook the student's version."""
+    notebook.cells = [cell for cell in notebook.cells if role(cell) != "solution"]
+
+
+def put_in_boxes(notebook: NotebookNode, name: str) -> None:
+    """Wrap the coursework in sphinx-exercise's directives. A heading starts each exercise."""
+    number, cells = 0, []
+
+    def part(cell: NotebookNode) -> tuple[str | None, int]:
+        nonlocal number
+        number += role(cell) == "exercise" and _is_heading(cell)
+        return role(cell), number
+
+    for (kind, n), group in groupby(notebook.cells, part):
+        inside, label = list(group), f"{name}-exercise-{n}"
+        if kind == "goals":
+            text = "\n\n".join(cell.source for cell in inside)
+            cells.append(
+                new_markdown_cell(f"`````{{admonition}} Goals\n:class: tip\n\n{text}\n`````")
+            )
+        elif kind is None:
+            cells += inside
+        elif not n or (kind == "exercise" and not _is_heading(inside[0])):
+            raise CplibError(f"In {name}, an exercise must start with a heading, such as ### One.")
+        else:
+            options = f" {label}\n:class: dropdown"
+            if kind == "exercise":
+                title, _, inside[0].source = inside[0].source.partition("\n")
+                options = f" {title.lstrip('# ')}\n:label: {label}\n:nonumber:"
+            start, end = f"```{{{kind}-start}}{options}\n```", f"```{{{kind}-end}}\n```"
+            cells += [new_markdown_cell(start), *inside, new_markdown_cell(end)]
+    notebook.cells = cells
+
+
+def _is_heading(cell: NotebookNode) -> bool:
+    return bool(cell.cell_type == "markdown" and cell.source.startswith("#"))

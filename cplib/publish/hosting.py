@@ -1,0 +1,57 @@
+"""Links from a page to its notebook: a download, and with a repository, Colab and Binder."""
+
+import re
+from urllib.parse import quote
+
+from cplib.errors import CplibError
+from cplib.publish.book import Book
+
+FOLDER = "notebooks"  # where the repository keeps what `cplib export` writes
+INSTALL = """# On Colab or Binder, this installs the book's library.
+from importlib.util import find_spec
+
+if not find_spec("cplib"):
+    %pip install --quiet {!r}"""
+
+
+def repository(book: Book) -> tuple[str, str] | None:
+    """Return the GitHub repository, as ``owner/name``, and the branch, if one is configured."""
+    settings = book.config.get("repository") or {}
+    if not (url := settings.get("url")):
+        return None
+    if not (found := re.fullmatch(r"https://github\.com/([\w.-]+/[\w.-]+?)(\.git)?/?", str(url))):
+        raise CplibError(
+            f"repository.url in _config.yml must be like https://github.com/OWNER/NAME; got {url}."
+        )
+    return found[1], str(settings.get("branch", "main"))
+
+
+def install_source(book: Book) -> str | None:
+    """Return what a hosted notebook gives to pip to get cplib."""
+    if not (hosted := repository(book)):
+        return None
+    if source := book.config["repository"].get("install"):
+        return str(source)
+    if not (book.root / "cplib" / "__init__.py").exists():
+        raise CplibError(
+            "This book's repository does not hold cplib, so Colab could not install it from there. "
+            "In _config.yml, set repository.install to the git+https address that you installed."
+        )
+    return "git+https://github.com/{}@{}".format(*hosted)
+
+
+def links(book: Book, name: str) -> str:
+    """Return a line of HTML with each way to get a chapter's notebook."""
+    targets = {"Download this notebook": f"{'../' * name.count('/')}_sources/{quote(name)}.ipynb"}
+    path = f"{FOLDER}/{name}.ipynb"
+    if (hosted := repository(book)) and (book.root / path).is_file():
+        repo, branch, path = hosted[0], quote(hosted[1], safe=""), quote(path)
+        targets |= {
+            "Open in Colab": f"https://colab.research.google.com/github/{repo}/blob/{branch}/{path}",
+            "Open in Binder": f"https://mybinder.org/v2/gh/{repo}/{branch}?labpath={path}",
+        }
+    anchors = (
+        f'<a href="{url}"{"" if "://" in url else " download"}>{text}</a>'
+        for text, url in targets.items()
+    )
+    return f'<p class="notebook-links">{" ".join(anchors)}</p>'

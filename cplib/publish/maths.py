@@ -1,0 +1,58 @@
+"""A Sphinx extension that draws equations into the page, so that they need no network or script."""
+
+import html
+import re
+from typing import Any
+from xml.etree import ElementTree
+
+import ziamath
+from docutils import nodes
+from latex2mathml.converter import convert
+from sphinx.application import Sphinx
+from sphinx.util import logging
+from sphinx.util.math import get_node_equation_number
+
+_SIZE, _TEXT_SIZE = 18, 16  # the font is small for its size, beside the book's
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    """Offer the ``html_math_renderer`` named ``cplib``."""
+    ziamath.config.svg2, ziamath.config.precision = False, 2
+    ziamath.config.math.color = "currentColor"
+    app.add_html_math_renderer("cplib", (_inline, None), (_block, None))
+    return {"parallel_read_safe": True, "parallel_write_safe": True}
+
+
+def svg(tex: str, *, inline: bool) -> str:
+    """Draw LaTeX at the size and on the baseline of the text around it."""
+    try:
+        # A command that is not understood comes through as it was typed.
+        if unknown := re.search(r"\\[a-zA-Z]+", convert(tex)):
+            raise ValueError(f"{unknown[0]} is not supported here")
+        drawn = ziamath.Latex(tex, size=_SIZE, inline=inline).svgxml()
+    except Exception as error:  # the parser's errors share no base class
+        raise ValueError(f"Cannot draw the equation {tex.strip()}: {error!r}") from error
+    _, top, width, height = (float(n) / _TEXT_SIZE for n in drawn.attrib["viewBox"].split())
+    style = f"width:{width:.2f}em;height:{height:.2f}em;vertical-align:{-top - height:.2f}em"
+    drawn.attrib.update({"role": "img", "aria-label": " ".join(tex.split()), "style": style})
+    return ElementTree.tostring(drawn, "unicode")
+
+
+def _drawn(node: nodes.Element, *, inline: bool) -> str:
+    try:
+        return svg(node.astext(), inline=inline)
+    except ValueError as error:
+        logging.getLogger(__name__).warning("%s", error, location=node)
+        return html.escape(node.astext())
+
+
+def _inline(writer: Any, node: nodes.math) -> None:
+    writer.body.append(f'<span class="equation">{_drawn(node, inline=True)}</span>')
+    raise nodes.SkipNode
+
+
+def _block(writer: Any, node: nodes.math_block) -> None:
+    number = f" ({get_node_equation_number(writer, node)})" if node.get("number") else ""
+    start = writer.starttag(node, "div", CLASS="equation")
+    writer.body.append(f"{start}{_drawn(node, inline=False)}{number}</div>")
+    raise nodes.SkipNode

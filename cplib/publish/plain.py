@@ -1,0 +1,121 @@
+"""Turn executed chapters into notebooks that read well in JupyterLab, which knows no MyST."""
+
+import copy
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from myst_nb.ext.glue import extract_glue_data_cell
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell
+from pybtex.database import parse_file
+from pybtex.richtext import Text
+
+from cplib.errors import CplibError, check_known
+from cplib.publish import coursework, hosting
+from cplib.publish.book import Book
+
+_CODE_OR_ROLE = re.compile(r"^```\w*\n.*?^```$|\{([\w:]+)\}`([^`]+)`", re.M | re.S)
+_DIRECTIVE = re.compile(r"^(`{3,}|:{3,})\{([\w-]+)\} *(.*)\n(?::.*\n)*((?s:.*?))^\1$", re.M)
+
+
+def notebooks(book: Book, executed: Mapping[str, NotebookNode]) -> dict[str, NotebookNode]:
+    """Return copies with numbers and citations written out, and no link to an absent page."""
+    copies = copy.deepcopy(dict(executed))
+    glued = {
+        name: {
+            key: str(output["data"]["text/plain"]).strip("'")
+            for cell in notebook.cells
+            for key, output in extract_glue_data_cell(cell)  # which also takes them out
+        }
+        for name, notebook in copies.items()
+    }
+    works = {
+        key: entry
+        for file in book.config.get("bibtex_bibfiles", [])
+        for key, entry in parse_file(str(book.source / file)).entries.items()
+    }
+    for name, notebook in copies.items():
+        writer = _Writer(name, glued, works)
+        for cell in notebook.cells:
+            if cell.cell_type == "markdown":
+                cell.source = writer.plain(book.unlink(cell.source, name, list(copies)))
+            _fold(cell)
+        if writer.cited:
+            lines = sorted(map(_reference, writer.cited.values()))
+            notebook.cells.append(new_markdown_cell("\n".join(["## References\n", *lines])))
+        if source := hosting.install_source(book):
+            notebook.cells.insert(1, new_code_cell(hosting.INSTALL.format(source)))
+        notebook.metadata = {"kernelspec": notebook.metadata.kernelspec}
+        for number, cell in enumerate(notebook.cells):
+            cell.id = f"cell-{number}"  # so that exporting twice gives the same files
+    return copies
+
+
+class _Writer:
+    """Rewrites one chapter's text, and remembers what it cites."""
+
+    def __init__(self, name: str, glued: dict[str, dict[str, str]], works: dict[str, Any]) -> None:
+        self._name, self._glued, self._works = name, glued, works
+        self.cited: dict[str, Any] = {}
+
+    def plain(self, text: str) -> str:
+        text = _DIRECTIVE.sub(_quotation, text)
+        text = re.sub(r"^\(([\w-]+)\)=$", r'<a id="\1"></a>\n', text, flags=re.M)
+        return _CODE_OR_ROLE.sub(lambda m: self._role(m[1], m[2]) if m[1] else m[0], text)
+
+    def _role(self, role: str, content: str) -> str:
+        if role.startswith("glue"):
+            page, _, key = content.rpartition("::")
+            values = self._glued.get(page.removesuffix(".ipynb") or self._name, {})
+            if key not in values:
+                raise CplibError(f"{self._name} quotes {content!r}, which no cell glues.")
+            return values[key]
+        if role.startswith("cite"):
+            keys = re.split(r"\s*,\s*", content)
+            check_known("citation", keys, self._works)
+            self.cited |= {key: self._works[key] for key in keys}
+            form = "{} ({})" if role == "cite:t" else "{}, {}"
+            text = "; ".join(
+                form.format(_authors(self._works[k]), self._works[k].fields["year"]) for k in keys
+            )
+            return text if role == "cite:t" else f"({text})"
+        return f"${content}$" if role == "math" else f"*{content.split('<')[0].strip()}*"
+
+
+def _quotation(directive: re.Match[str]) -> str:
+    title = directive[3] or directive[2].capitalize()
+    return "\n".join(f"> {line}" for line in [f"**{title}**", "", *directive[4].splitlines()])
+
+
+def _text(latex: str) -> str:
+    return str(Text.from_latex(latex))
+
+
+def _authors(work: Any) -> str:
+    people = work.persons.get("author") or work.persons["editor"]
+    names = [_text(" ".join(one.prelast_names + one.last_names)) for one in people]
+    return f"{names[0]} et al." if len(names) > 2 else " and ".join(names)
+
+
+def _reference(work: Any) -> str:
+    fields = work.fields
+    where = [_text(fields[k]) for k in ("journal", "booktitle", "publisher") if k in fields]
+    parts = [f"{_authors(work)} ({fields['year']})", _text(fields["title"]), *where[:1]]
+    return f"- {'. '.join(parts)}."
+
+
+def _fold(cell: NotebookNode) -> None:
+    """Collapse what the book collapses, and drop outputs that only a trusted notebook shows."""
+    tags, solution = cell.metadata.get("tags", []), coursework.role(cell) == "solution"
+    cell.metadata = {"tags": tags}
+    if cell.cell_type == "markdown":
+        if solution:
+            cell.source = f"<details><summary>Solution</summary>\n\n{cell.source}\n\n</details>"
+        return
+    for output in cell.get("outputs", []):
+        if output.get("metadata", {}).pop("cplib", {}).get("interactive"):
+            del output.data["text/html"]
+    cell.outputs = [one for one in cell.get("outputs", []) if one.get("name") != "stderr"]
+    if solution or {"hide-input", "remove-input"} & set(tags):
+        cell.metadata["jupyter"] = {"source_hidden": True, "outputs_hidden": solution}
