@@ -47,7 +47,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from cplib import datasets, exercises, experiments, networks, plots, stimuli
+from cplib import datasets, experiments, networks, plots, stimuli
 from cplib.experiments import cats_dogs
 from cplib.publish import page
 
@@ -272,9 +272,12 @@ for layer in layers:
 # third with the mean of the other two, in doublings. Does the order of the layers survive on the
 # photographs?
 
-
 # %% tags=["exercise"]
-def leg_contrast(distances): ...  # your code
+from cplib import exercises
+
+
+def leg_contrast(distances):
+    return None  # your code here
 
 
 exercises.check(leg_contrast)

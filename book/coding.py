@@ -49,7 +49,7 @@ from scipy.optimize import minimize
 from scipy.special import rel_entr, softmax
 from scipy.stats import poisson
 
-from cplib import exercises, measures, plots, theory
+from cplib import measures, plots, theory
 from cplib.publish import page
 
 page.start()
@@ -270,11 +270,12 @@ for a in (0.01, 0.5, 1, 2):
 
 # %% tags=["solution"]
 tight = theory.optimise(population, theory.Categories(sds=0.25), grid)[-1]
-print("F_code at x = 0, 0.5 and 1:", tight.fisher([0, 0.5, 1]).round())
+print("F_code at x = 0 and 0.5:", tight.fisher([0, 0.5]).round())
 
 # %% [markdown] tags=["solution"]
-# They gather more tightly still. Few stimuli fall at the boundary, but they are the only ones whose
-# category is in doubt: $F_\text{cat}$ is close to zero everywhere else.
+# Yes, and $F_\text{code}$ at the boundary ends higher still. Few stimuli fall at the boundary, but
+# they are the only ones whose category is in doubt: $F_\text{cat}$ is close to zero everywhere
+# else.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 2: change
@@ -302,9 +303,12 @@ print(f"The posteriors are equal at {equal:.2f}; F_cat peaks at {peak:.2f}")
 # p)`, which takes the posterior `p` on a grid `x`, with `np.gradient` for its slope. Compare it
 # with the closed form.
 
-
 # %% tags=["exercise"]
-def categorical_fisher(x, p): ...  # your code
+from cplib import exercises
+
+
+def categorical_fisher(x, p):
+    return None  # your code here
 
 
 exercises.check(categorical_fisher)

@@ -50,7 +50,7 @@ import numpy as np
 from scipy.special import logit
 from scipy.stats import norm
 
-from cplib import exercises, plots, theory
+from cplib import plots, theory
 from cplib.publish import page
 
 page.start()
@@ -191,8 +191,9 @@ for name, one in codes.items():
     print(f"{name}: SD {far.std():.4f}, errors {np.mean(far < 0.5):.1%}")
 
 # %% [markdown] tags=["solution"]
-# At $x = 1.8$ the verdicts vary more, but they stay so far from one half that errors are very rare.
-# That is the precision which the code could afford to sell.
+# At $x = 1.8$ the neurons have left, and the verdict is nearly a guess. That does cause errors, but
+# only one stimulus in 200 lies so far out. The cost is a mean over stimuli, and the code gives up
+# the rare ones.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 3: extend
@@ -201,9 +202,12 @@ for name, one in codes.items():
 # `error_rate(p, sd)`, the share that fall on the wrong side of one half. Does it predict the errors
 # in "Try it"?
 
-
 # %% tags=["exercise"]
-def error_rate(p, sd): ...  # your code
+from cplib import exercises
+
+
+def error_rate(p, sd):
+    return None  # your code here
 
 
 exercises.check(error_rate)

@@ -41,7 +41,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from sklearn.linear_model import LinearRegression
 
-from cplib import exercises, experiments, plots
+from cplib import experiments, plots
 from cplib.experiments import grid_statistics as statistics
 from cplib.publish import page
 
@@ -178,7 +178,8 @@ for columns in (
     print(f"{len(columns)} columns: {slope:+.5f} for each slot")
 
 # %% [markdown] tags=["solution"]
-# Much of it goes. With the product in the model, the slope for $d$ is its effect *at zero noise*.
+# It all but vanishes. With the product in the model, the slope for $d$ is its effect *at zero
+# noise*.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 3: extend
@@ -186,9 +187,12 @@ for columns in (
 # Write `partial_slope(y, x, z)`: the least-squares slope of `y` on `x`, with `z` held fixed.
 # `np.linalg.lstsq` will do. Is holding $p_d$ fixed enough to reverse the slope for $k$?
 
-
 # %% tags=["exercise"]
-def partial_slope(y, x, z): ...  # your code
+from cplib import exercises
+
+
+def partial_slope(y, x, z):
+    return None  # your code here
 
 
 exercises.check(partial_slope)

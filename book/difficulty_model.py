@@ -46,7 +46,7 @@ from scipy.spatial.distance import pdist
 from sklearn.decomposition import PCA
 
 import cplib
-from cplib import exercises, experiments, networks, plots
+from cplib import experiments, networks, plots
 from cplib.publish import page
 
 page.start()
@@ -259,9 +259,12 @@ for phase in (15, 0):
 # mean within them. Global CP is its change. Check that on every eighth stimulus, and see what
 # doubling the representation does.
 
-
 # %% tags=["exercise"]
-def mean_separation(points, labels): ...  # your code
+from cplib import exercises
+
+
+def mean_separation(points, labels):
+    return None  # your code here
 
 
 exercises.check(mean_separation)

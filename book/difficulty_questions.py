@@ -49,7 +49,7 @@ import numpy as np
 import pandas as pd
 
 import cplib
-from cplib import exercises, experiments, networks, plots
+from cplib import experiments, networks, plots
 from cplib.experiments import grid_statistics as statistics
 from cplib.measures.task_complexity import MEASURES
 from cplib.publish import page
@@ -327,9 +327,12 @@ for name, rows in criterion.table("tasks").groupby("variant"):
 # bits, and returns the largest over bits of the squared gap in means over the summed variances.
 # Does it order tasks by $p_d$?
 
-
 # %% tags=["exercise"]
-def fisher_ratio(first, second): ...  # your code
+from cplib import exercises
+
+
+def fisher_ratio(first, second):
+    return None  # your code here
 
 
 exercises.check(fisher_ratio)

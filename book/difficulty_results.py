@@ -44,7 +44,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from cplib import exercises, experiments, plots
+from cplib import experiments, plots
 from cplib.experiments.difficulty_figures import FIGURES
 from cplib.publish import page
 
@@ -284,9 +284,12 @@ page.table(pd.DataFrame(found).rename_axis("r with loss"))
 # values. Simulate 4,368 losses of which $d$ explains 1% of the variance. How large is the
 # correlation of its 14 means?
 
-
 # %% tags=["exercise"]
-def r_of_means(levels, values): ...  # your code
+from cplib import exercises
+
+
+def r_of_means(levels, values):
+    return None  # your code here
 
 
 exercises.check(r_of_means)
@@ -307,8 +310,8 @@ print(
 )
 
 # %% [markdown] tags=["solution"]
-# About 0.85, as large as the paper's. A correlation of means says how *straight* a trend is, given
-# enough tasks, and nothing of how large.
+# Between 0.8 and 0.9, or so: as large as the paper's. A correlation of means says how *straight* a
+# trend is, given enough tasks, and nothing of how large.
 
 # %% [markdown]
 # ## Provenance

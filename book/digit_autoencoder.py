@@ -48,7 +48,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import cplib
-from cplib import exercises, experiments, plots, stimuli
+from cplib import experiments, plots, stimuli
 from cplib.publish import page
 
 page.start()
@@ -196,9 +196,12 @@ page.figure(
 # fractional frame numbers, from the first frame to the last, that cut the path into equal lengths.
 # Use it to respace the morph. A cosine distance is a squared length.
 
-
 # %% tags=["exercise"]
-def even_positions(lengths, n): ...  # your code
+from cplib import exercises
+
+
+def even_positions(lengths, n):
+    return None  # your code here
 
 
 exercises.check(even_positions)

@@ -48,15 +48,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import cplib
-from cplib import (
-    datasets,
-    exercises,
-    experiments,
-    measures,
-    networks,
-    plots,
-    stimuli,
-)
+from cplib import datasets, experiments, measures, networks, plots, stimuli
 from cplib.plots import interactive
 from cplib.publish import page
 
@@ -293,9 +285,12 @@ print(f"Peak: {early.max() / distance.max():.0%} of its final height")
 # Write `first_crossing(p)`: the fractional frame at which a probability that starts above one half
 # first falls to it, with straight lines between frames. How far is it from the largest step?
 
-
 # %% tags=["exercise"]
-def first_crossing(p): ...  # your code
+from cplib import exercises
+
+
+def first_crossing(p):
+    return None  # your code here
 
 
 exercises.check(first_crossing)

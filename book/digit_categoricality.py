@@ -49,7 +49,7 @@ from scipy.spatial.distance import pdist
 from scipy.stats import ks_2samp
 
 import cplib
-from cplib import datasets, exercises, experiments, networks, plots
+from cplib import datasets, experiments, networks, plots
 from cplib.publish import page
 
 page.start()
@@ -258,9 +258,12 @@ print(f"SD {np.std(values, ddof=1):.3f}")
 # Write the statistic yourself: `largest_gap(within, between)`, from two arrays of distances. Only
 # the distances that occur need trying as thresholds. Compare it with SciPy's value above.
 
-
 # %% tags=["exercise"]
-def largest_gap(within, between): ...  # your code
+from cplib import exercises
+
+
+def largest_gap(within, between):
+    return None  # your code here
 
 
 exercises.check(largest_gap)

@@ -40,7 +40,7 @@ import numpy as np
 import pandas as pd
 
 import cplib
-from cplib import exercises, experiments, measures, plots, stimuli
+from cplib import experiments, measures, plots, stimuli
 from cplib.publish import page
 
 page.start()
@@ -240,9 +240,12 @@ print(measures.align(noise, highest, before=3, after=4).mean(axis=0).round(2))
 # as the real one, counting the real one among them. Are the autoencoder's codes of 4s and 9s
 # categorical, though it never saw a label?
 
-
 # %% tags=["exercise"]
-def shuffle_p_value(observed, shuffled): ...  # your code
+from cplib import exercises
+
+
+def shuffle_p_value(observed, shuffled):
+    return None  # your code here
 
 
 exercises.check(shuffle_p_value)

@@ -44,7 +44,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import cplib
-from cplib import datasets, exercises, experiments, measures, networks, plots
+from cplib import datasets, experiments, measures, networks, plots
 from cplib.plots import interactive
 from cplib.publish import page
 
@@ -308,8 +308,7 @@ for name, rows in {"boundary": aligned, "random frames": control}.items():
 
 # %% [markdown] tags=["solution"]
 # No. Shifting curves makes a sharp peak only if the shifts know where the peaks are, and these were
-# chosen from the posteriors, not the distances. The slight hump that is left comes from peaks being
-# commonest in mid-continuum.
+# chosen from the posteriors, not the distances. Random shifts leave the mean nearly flat.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 2: change
@@ -337,9 +336,12 @@ for least in (0.95, 0.5):
 # Write `aligned_mean(curves, centres, reach)`: the mean over curves of the window from `reach`
 # steps before each one's centre to `reach` steps after it. Use it to compare the three layers.
 
-
 # %% tags=["exercise"]
-def aligned_mean(curves, centres, reach): ...  # your code
+from cplib import exercises
+
+
+def aligned_mean(curves, centres, reach):
+    return None  # your code here
 
 
 exercises.check(aligned_mean)

@@ -44,7 +44,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from cplib import datasets, exercises, experiments, networks, plots
+from cplib import datasets, experiments, networks, plots
 from cplib.publish import page
 
 page.start()
@@ -194,7 +194,7 @@ for width, model in {128: models[2], 512: wide}.items():
     print(f"{width} units: {networks.accuracy(model, x_test, y_test):.3f}")
 
 # %% [markdown] tags=["solution"]
-# Much of it. The layer is no deeper than before, only wider. This is why a test of the paper's
+# About half. The layer is no deeper than before, only wider. This is why a test of the paper's
 # claim needs the paper's widths.
 
 # %% [markdown] tags=["exercise"]
@@ -203,9 +203,12 @@ for width, model in {128: models[2], 512: wide}.items():
 # Write `validated_score(validation, test)`: the test accuracy at the epoch where the validation
 # accuracy is highest. Show on the lucky guesser above that it has no bias.
 
-
 # %% tags=["exercise"]
-def validated_score(validation, test): ...  # your code
+from cplib import exercises
+
+
+def validated_score(validation, test):
+    return None  # your code here
 
 
 exercises.check(validated_score)

@@ -46,7 +46,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import cplib
-from cplib import datasets, exercises, experiments, measures, networks, plots
+from cplib import datasets, experiments, measures, networks, plots
 from cplib.publish import page
 
 page.start()
@@ -259,8 +259,8 @@ for depth in (1, 4):
     print(f"Layer {depth}: accuracy {accuracy:.2f}")
 
 # %% [markdown] tags=["solution"]
-# No. Mild noise rarely carries an item across a boundary in any layer, so the differences nearly
-# vanish. A test of tolerance needs enough noise to cause errors.
+# No. Mild noise rarely carries an item across a boundary in any layer, so the differences shrink. A
+# test of tolerance needs enough noise to cause errors.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 2: change
@@ -278,8 +278,8 @@ for n in (1, 20):
     )
 
 # %% [markdown] tags=["solution"]
-# Nearly all of it. The noise has no preferred direction: the virtual inputs scatter around the real
-# one, and averaging finds it again.
+# Most of it. The noise has no preferred direction: the virtual inputs scatter around the real one,
+# and averaging finds it again.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 3: extend
@@ -288,9 +288,12 @@ for n in (1, 20):
 # below `rate`, and scales the others so that the mean stays the same. What is the variance of a
 # unit whose activity is 1?
 
-
 # %% tags=["exercise"]
-def drop(activity, rate, draws): ...  # your code
+from cplib import exercises
+
+
+def drop(activity, rate, draws):
+    return None  # your code here
 
 
 exercises.check(drop)

@@ -45,7 +45,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.patches import Ellipse
 
-from cplib import exercises, plots, theory
+from cplib import plots, theory
 from cplib.publish import page
 
 page.start()
@@ -214,9 +214,12 @@ print(f"Mean estimate: {heard.mean():.2f}")
 # and its longer radius from a 2 by 2 matrix. How flat is it at the centre, before and after
 # optimising?
 
-
 # %% tags=["exercise"]
-def ellipse_radii(fisher): ...  # your code
+from cplib import exercises
+
+
+def ellipse_radii(fisher):
+    return None  # your code here
 
 
 exercises.check(ellipse_radii)

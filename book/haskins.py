@@ -45,7 +45,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from cplib import datasets, exercises, experiments, networks, plots, theory
+from cplib import datasets, experiments, networks, plots, theory
 from cplib.publish import page
 
 page.start()
@@ -188,9 +188,12 @@ print(
 # from two arrays of their probabilities. The listener names whichever of A and B alone shares X's
 # label, and otherwise guesses. Does allowing all ten digits change the prediction?
 
-
 # %% tags=["exercise"]
-def abx_from_labels(p_a, p_b): ...  # your code
+from cplib import exercises
+
+
+def abx_from_labels(p_a, p_b):
+    return None  # your code here
 
 
 exercises.check(abx_from_labels)

@@ -46,7 +46,7 @@ import numpy as np
 from scipy.spatial.distance import pdist
 
 import cplib
-from cplib import datasets, exercises, experiments, networks, plots
+from cplib import datasets, experiments, networks, plots
 from cplib.measures.blocks import Blocks
 from cplib.publish import page
 
@@ -228,9 +228,12 @@ for metric in ("cosine", "euclidean"):
 # the numbers of within-category and of between-category pairs. Apply it to one of our blocks, and
 # to random blocks from 1,000 classes.
 
-
 # %% tags=["exercise"]
-def pair_counts(labels): ...  # your code
+from cplib import exercises
+
+
+def pair_counts(labels):
+    return None  # your code here
 
 
 exercises.check(pair_counts)

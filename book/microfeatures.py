@@ -50,7 +50,7 @@ import numpy as np
 import pandas as pd
 
 import cplib
-from cplib import exercises, plots, stimuli
+from cplib import plots, stimuli
 from cplib.plots import interactive
 from cplib.publish import page
 
@@ -261,9 +261,12 @@ for variety in (1, 3, 12):
 # Features 0 to $k - 1$ belong to category 0, and the next $k$ to category 1. Does it survive 90%
 # noise?
 
-
 # %% tags=["exercise"]
-def label_by_rule(features, k): ...  # your code
+from cplib import exercises
+
+
+def label_by_rule(features, k):
+    return None  # your code here
 
 
 exercises.check(label_by_rule)

@@ -49,7 +49,7 @@ from scipy.spatial.distance import pdist
 from scipy.stats import ks_2samp, ortho_group
 
 import cplib
-from cplib import datasets, exercises, measures, networks, plots
+from cplib import datasets, measures, networks, plots
 from cplib.publish import page
 
 page.start()
@@ -195,9 +195,12 @@ for name, one in {"together": real, "pooled": pooled}.items():
 # equal size. Use the mean absolute difference between two responses, within a category and between
 # the two. What does it give for the local code's informative unit, and for a noise unit?
 
-
 # %% tags=["exercise"]
-def freedman_index(first, second): ...  # your code
+from cplib import exercises
+
+
+def freedman_index(first, second):
+    return None  # your code here
 
 
 exercises.check(freedman_index)

@@ -172,8 +172,8 @@ for name, rows in {"cells": cells.x, "and trial": with_trial}.items():
     print(f"{name}: {cplib.categoricality(rows, cells.labels).value:.2f}")
 
 # %% [markdown] tags=["solution"]
-# It changes a great deal, though no neuron has. One column of large numbers sets the direction of
-# nearly every row, and the measure is then about the order of the trials.
+# It falls, though no neuron has changed. One column of large numbers sets the direction of nearly
+# every row, and the measure is then about the order of the trials.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 2: change

@@ -49,7 +49,7 @@ presentations = 2000
 import matplotlib.pyplot as plt
 import numpy as np
 
-from cplib import exercises, plots, theory
+from cplib import plots, theory
 from cplib.publish import page
 
 page.start()
@@ -175,9 +175,12 @@ print(f"Discrimination is best near x = {best:.1f}")
 # rising identification curve reaches 0.25 and 0.75, with straight lines between stimuli. Does it
 # tell the two listeners apart?
 
-
 # %% tags=["exercise"]
-def boundary_width(x, share): ...  # your code
+from cplib import exercises
+
+
+def boundary_width(x, share):
+    return None  # your code here
 
 
 exercises.check(boundary_width)

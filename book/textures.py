@@ -50,7 +50,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from cplib import exercises, experiments, plots, stimuli
+from cplib import experiments, plots, stimuli
 from cplib.publish import page
 
 page.start()
@@ -211,8 +211,8 @@ print(f"{counts.max(axis=1).sum() / len(truth):.2f}")
 # %% tags=["solution"]
 hard, truth = stimuli.texture_task(k=1, n=200, seed=seed)
 counts = np.array([np.bincount(one.ravel(), minlength=12) for one in hard])
-for label in (0, 1):
-    print("AB"[label], "has at least", counts[truth == label].min(axis=0))
+print("Fewest in any A:", counts[truth == 0].min(axis=0))
+print("Most in any B:  ", counts[truth == 1].max(axis=0))
 
 # %% [markdown] tags=["solution"]
 # Not for its final accuracy: one kind of tile is in every A and in no B. The task is hard only for
@@ -225,9 +225,12 @@ for label in (0, 1):
 # each from any of the six pairs with equal chance. Can such a learner reach the criterion of 80%
 # for every $k$, with four tiles?
 
-
 # %% tags=["exercise"]
-def best_accuracy(k, glimpse): ...  # your code
+from cplib import exercises
+
+
+def best_accuracy(k, glimpse):
+    return None  # your code here
 
 
 exercises.check(best_accuracy)

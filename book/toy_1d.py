@@ -51,7 +51,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import cplib
-from cplib import exercises, experiments, networks, plots, stimuli
+from cplib import experiments, networks, plots, stimuli
 from cplib.publish import page
 
 page.start()
@@ -259,9 +259,12 @@ for name, d in {"with noise": distance_after, "without": distance}.items():
 # Bayes's rule, when both have that variance and are equally common. How near does the network come
 # to it? Ours have a variance of 0.25.
 
-
 # %% tags=["exercise"]
-def ideal_posterior(x, variance): ...  # your code
+from cplib import exercises
+
+
+def ideal_posterior(x, variance):
+    return None  # your code here
 
 
 exercises.check(ideal_posterior)

@@ -45,7 +45,7 @@ dropout = None  # 0.2
 import matplotlib.pyplot as plt
 import numpy as np
 
-from cplib import exercises, experiments, networks, plots, stimuli
+from cplib import experiments, networks, plots, stimuli
 from cplib.publish import page
 
 page.start()
@@ -226,9 +226,12 @@ for name, direction in {"as it is": across, "if round": along}.items():
 # Write `flatness(cloud, normal)`: the standard deviation of the points in the direction `normal`,
 # over that in the direction at right angles to it. Apply it to both probes.
 
-
 # %% tags=["exercise"]
-def flatness(cloud, normal): ...  # your code
+from cplib import exercises
+
+
+def flatness(cloud, normal):
+    return None  # your code here
 
 
 exercises.check(flatness)
@@ -245,8 +248,8 @@ for probe, cloud in zip(probes, virtual, strict=True):
     print(f"{probe}: {flatness(cloud, across):.2f}")
 
 # %% [markdown] tags=["solution"]
-# The cloud is flat at the boundary only. Inside a category it points away from the origin, since
-# dropout's noise mostly changes how *large* the activity is.
+# The cloud is flattest at the boundary. Inside a category it is rounder and larger, and no label is
+# at stake there.
 
 # %% [markdown]
 # ## Provenance

@@ -45,7 +45,7 @@ import numpy as np
 import pandas as pd
 
 import cplib
-from cplib import exercises, experiments, networks, plots
+from cplib import experiments, networks, plots
 from cplib.publish import page
 
 page.start()
@@ -240,9 +240,12 @@ for size in (0.3, 1.2, 3):
 # $F_\text{code}$, up to a constant. Write `dropout_fisher(x, weights)`, the sum over units at each
 # `x`. Why must a pair with weights $\pm w$ dip at zero?
 
-
 # %% tags=["exercise"]
-def dropout_fisher(x, weights): ...  # your code
+from cplib import exercises
+
+
+def dropout_fisher(x, weights):
+    return None  # your code here
 
 
 exercises.check(dropout_fisher)

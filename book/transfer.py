@@ -44,7 +44,7 @@ import numpy as np
 import pandas as pd
 
 import cplib
-from cplib import datasets, exercises, experiments, networks, plots
+from cplib import datasets, experiments, networks, plots
 from cplib.experiments.transfer import probe_accuracy
 from cplib.publish import page
 
@@ -172,9 +172,12 @@ for layer, activity in [
 # Write `cut_before_jump(profile)`, which returns the index of the layer just before the largest
 # rise in categoricality. Where does it cut the convolutional networks?
 
-
 # %% tags=["exercise"]
-def cut_before_jump(profile): ...  # your code
+from cplib import exercises
+
+
+def cut_before_jump(profile):
+    return None  # your code here
 
 
 exercises.check(cut_before_jump)

@@ -51,7 +51,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 import cplib
-from cplib import exercises, plots, theory
+from cplib import plots, theory
 from cplib.publish import page
 
 page.start()
@@ -197,9 +197,12 @@ print(f"{1 / heard.var() / code.fisher(0)[0]:.0%} of F_code")
 # Write Eq. 5 yourself: `cosine_steps(responses)` returns the distance from each row to the next.
 # Halve the step of a continuum. What happens to the distance?
 
-
 # %% tags=["exercise"]
-def cosine_steps(responses): ...  # your code
+from cplib import exercises
+
+
+def cosine_steps(responses):
+    return None  # your code here
 
 
 exercises.check(cosine_steps)

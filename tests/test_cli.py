@@ -25,7 +25,7 @@ def test_a_partial_result_is_called_partial(capsys):
 def test_a_changed_parameter_really_trains(capsys):
     options = ["toy_1d", "--scale", "smoke", "-p", "boundary", "-0.5"]
     assert cli.main(["run", *options]) == 0
-    assert capsys.readouterr().out == "toy_1d: 1 of 1 trial at scale smoke\n"
+    assert capsys.readouterr().out.startswith("toy_1d: 1 of 1 trial at scale smoke, on cpu")
     assert cli.main(["claims", *options, "--no-train"]) == 0
     assert capsys.readouterr().out.endswith("6 claims: 6 not judged\n")
     assert experiments.run("toy_1d", "smoke", boundary=-0.5).table("steps").boundary[0] == -0.5
@@ -66,3 +66,14 @@ def test_offline_leaves_out_what_needs_a_download(capsys):
     out, err = capsys.readouterr()
     assert out.startswith("toy_1d: 2 of 2 trials")
     assert "vgg16: left out, without imagenet, vgg16_timm" in err
+
+
+def test_a_dry_run_lists_work_and_downloads_and_does_none(capsys, tmp_path):
+    assert cli.main(["run", "toy_1d", "cifar_dropout", "--scale", "paper", "--dry-run"]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert any(line.startswith("cifar_dropout: 30 trials") and "days" in line for line in lines)
+    assert lines[-2].startswith("To download: cifar10")
+    assert lines[-1].startswith("In all: 40 trials")
+    assert not list(tmp_path.iterdir())
+    assert cli.main(["run", "toy_1d", "--dry-run"]) == 0
+    assert capsys.readouterr().out == "Nothing is missing.\n"

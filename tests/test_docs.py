@@ -70,3 +70,10 @@ def test_the_map_on_the_front_page_has_every_chapter_section_figure_and_equation
     }
     assert figures >= {*"12345678", "A.1", "B.1", "C.1", "D.1", "D.2"}
     assert equations >= {*"123456", "A.1", "A.12", "A.13", "A.14", "A.15"}
+
+
+def test_the_pytorch_example_runs(capsys):
+    pytest.importorskip("torch")
+    cells = Book(ROOT).chapters["own_work"].read().cells
+    exec(re.search(r"```python\n(.*?)```", "".join(c.source for c in cells), re.S)[1], {})
+    assert "200 items" in capsys.readouterr().out

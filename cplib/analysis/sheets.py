@@ -55,14 +55,12 @@ def read_workbook(path: Path, label: str, decimal: str | None, sheet: str | None
         with pd.ExcelFile(path, engine="calamine") as workbook:
             names = list(map(str, workbook.sheet_names))
             check_known("sheet", [sheet] if sheet else [], names)
-            texts = {
-                name: workbook.parse(name, header=None, dtype=object, na_filter=False).to_csv(
-                    header=False, index=False
-                )
-                for name in ([sheet] if sheet else names)
-            }
+            cells = pd.read_excel(
+                workbook, [sheet] if sheet else names, header=None, dtype=object, na_filter=False
+            )
     except CalamineError as error:
         raise CplibError(f"Cannot read {path.name} as a workbook: {error}") from error
+    texts = {name: one.to_csv(header=False, index=False) for name, one in cells.items()}
     holding = [name for name, text in texts.items() if _header(_lines(io.StringIO(text)), label)]
     if len(holding) > 1:
         raise CplibError(f"The sheets {', '.join(holding)} all have {label!r}. Pass --sheet.")

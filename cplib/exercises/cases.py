@@ -118,6 +118,6 @@ CASES: dict[str, list[Case]] = {
     ],
     "fisher_ratio": [
         Case(([[0], [2]], [[4], [6]]), 8, "Square the gap, and add the variances (as np.var)."),
-        Case(([[0, 0], [2, 4]], [[1, 8], [3, 12]]), 8, "Take the best column, not the mean."),
+        Case(([[0, 0], [2, 4]], [[1, 4], [3, 8]]), 2, "Take the best column, not the mean."),
     ],
 }

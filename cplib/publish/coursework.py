@@ -44,7 +44,9 @@ def put_in_boxes(notebook: NotebookNode, name: str) -> None:
             options = f" {label}\n:class: dropdown"
             if kind == "exercise":
                 title, _, inside[0].source = inside[0].source.partition("\n")
-                options = f" {title.lstrip('# ')}\n:label: {label}\n:nonumber:"
+                options = (
+                    f" {title.lstrip('# ').removeprefix('Exercise ')}\n:label: {label}\n:nonumber:"
+                )
             start, end = f"```{{{kind}-start}}{options}\n```", f"```{{{kind}-end}}\n```"
             cells += [new_markdown_cell(start), *inside, new_markdown_cell(end)]
     notebook.cells = cells

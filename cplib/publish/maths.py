@@ -1,4 +1,4 @@
-"""A Sphinx extension that draws equations into the page, so that they need no network or script."""
+"""Draw equations into the page, so that they need no network or script."""
 
 import html
 import re
@@ -8,28 +8,22 @@ from xml.etree import ElementTree
 import ziamath
 from docutils import nodes
 from latex2mathml.converter import convert
-from sphinx.application import Sphinx
 from sphinx.util import logging
 from sphinx.util.math import get_node_equation_number
 
 _SIZE, _TEXT_SIZE = 18, 16  # the font is small for its size, beside the book's
 
 
-def setup(app: Sphinx) -> dict[str, Any]:
-    """Offer the ``html_math_renderer`` named ``cplib``."""
-    ziamath.config.svg2, ziamath.config.precision = False, 2
-    ziamath.config.math.color = "currentColor"
-    app.add_html_math_renderer("cplib", (_inline, None), (_block, None))
-    return {"parallel_read_safe": True, "parallel_write_safe": True}
-
-
 def svg(tex: str, *, inline: bool) -> str:
     """Draw LaTeX at the size and on the baseline of the text around it."""
+    ziamath.config.svg2, ziamath.config.precision = False, 2
+    ziamath.config.math.color = "currentColor"
+    signed = re.sub(r"=\s*(-[\d.]+)", r"= {\1}", tex)  # or the sign is spaced as a subtraction
     try:
         # A command that is not understood comes through as it was typed.
         if unknown := re.search(r"\\[a-zA-Z]+", convert(tex)):
             raise ValueError(f"{unknown[0]} is not supported here")
-        drawn = ziamath.Latex(tex, size=_SIZE, inline=inline).svgxml()
+        drawn = ziamath.Latex(signed, size=_SIZE, inline=inline).svgxml()
     except Exception as error:  # the parser's errors share no base class
         raise ValueError(f"Cannot draw the equation {tex.strip()}: {error!r}") from error
     _, top, width, height = (float(n) / _TEXT_SIZE for n in drawn.attrib["viewBox"].split())
@@ -46,12 +40,14 @@ def _drawn(node: nodes.Element, *, inline: bool) -> str:
         return html.escape(node.astext())
 
 
-def _inline(writer: Any, node: nodes.math) -> None:
+def visit_inline(writer: Any, node: nodes.math) -> None:
+    """Write an equation within a line."""
     writer.body.append(f'<span class="equation">{_drawn(node, inline=True)}</span>')
     raise nodes.SkipNode
 
 
-def _block(writer: Any, node: nodes.math_block) -> None:
+def visit_block(writer: Any, node: nodes.math_block) -> None:
+    """Write an equation on a line of its own."""
     number = f" ({get_node_equation_number(writer, node)})" if node.get("number") else ""
     start = writer.starttag(node, "div", CLASS="equation")
     writer.body.append(f"{start}{_drawn(node, inline=False)}{number}</div>")

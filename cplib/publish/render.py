@@ -16,8 +16,6 @@ from cplib.errors import CplibError
 from cplib.publish import coursework, hosting, plain, scoreboard
 from cplib.publish.book import Book
 
-_EXTENSIONS = ("sphinx_exercise", "cplib.publish.maths")
-
 
 def check_jupyter_book() -> None:
     """Refuse Jupyter Book 2, which ignores this book's configuration and makes no pages."""
@@ -84,7 +82,10 @@ def _stage(book: Book, notebooks: dict[str, NotebookNode], pages: list[str], sta
         target(f"generated/{name}").write_text(text, "utf-8")
     config = book.config | {"execute": {"execute_notebooks": "off"}}
     sphinx = config["sphinx"] = dict(config.get("sphinx") or {})
-    sphinx["extra_extensions"] = [*(sphinx.get("extra_extensions") or []), *_EXTENSIONS]
+    sphinx["extra_extensions"] = [
+        *(sphinx.get("extra_extensions") or []),
+        "cplib.publish.extension",
+    ]
     target("_config.yml").write_text(yaml.safe_dump(config), "utf-8")
     target("_toc.yml").write_text(yaml.safe_dump(_pruned(book.toc, pages)), "utf-8")
 

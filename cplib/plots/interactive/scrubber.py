@@ -23,7 +23,7 @@ def scrubber(
     for (name, p), colour, dash in zip(
         posteriors.items(), (BLUE, RED), ("dashed", "dotted"), strict=True
     ):
-        naming.line(range(n), p, color=colour, line_dash=dash, line_width=2, legend_label=name)
+        naming.line(np.arange(n), p, color=colour, line_dash=dash, line_width=2, legend_label=name)
     telling = panel(230, x_range=naming.x_range, y_axis_label="neural distance", min_border_left=65)
     telling.xaxis.axis_label = "frame"
     for name, colour in by_depth(list(distances)).items():

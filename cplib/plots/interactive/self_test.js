@@ -37,7 +37,9 @@ async function run({ images, names, repeats, view, outcome }) {
 
   const labels = ["The first", "The second"];
   prompt.text = "Part 2. Three images will flash. Is the third the same as the first or the second?";
-  await answer(["Ready", "Go"]);
+  const ready = answer(["Ready", ""]);
+  answers[1].visible = false;
+  await ready;
   for (const [i, pair] of pairs.entries()) {
     prompt.text = `Part 2, trial ${i + 1} of ${pairs.length}. Which was the third the same as?`;
     offer(labels, true);

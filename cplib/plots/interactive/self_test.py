@@ -31,7 +31,7 @@ def self_test(
     naming = panel(190, y_axis_label=f"share named {names[1]}", **common)
     telling = panel(210, y_axis_label="share correct", x_axis_label="frame", **common)
     for axes, source, x, y, label in (
-        (naming, named, range(n), p_second, "network"),
+        (naming, named, np.arange(n), p_second, "network"),
         (telling, told, middles, 0.5 + 0.5 * steps / steps.max(), "network, scaled"),
     ):
         axes.line(x, y, color=GREY, line_dash="dashed", line_width=2, legend_label=label)
