@@ -25,7 +25,6 @@ def opened(browser, path, width=1280, scheme="light"):
     page = browser.new_page(
         viewport={"width": width, "height": 900}, color_scheme=scheme, offline=True
     )
-    page.set_default_timeout(int(__import__("os").environ.get("TO", 30000)))  # TMP
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("request", lambda asked: asked.url.startswith("http") and faults.append(asked.url))
     page.goto(path.as_uri())

@@ -68,6 +68,7 @@ SAVED = {
         index=False
     ),
     "ids": TABLE.assign(subjectID=7, Trial_No=X[:, 0], t=10 * np.arange(30)).to_csv(index=False),
+    "dates as numbers": TABLE.assign(on=46_000 + np.arange(30) // 7).to_csv(index=False),
     "a count in each category": TABLE.assign(k=np.arange(30) // 3).to_csv(index=False),
     "text and dates": TABLE.assign(note="s1", day="02.01.2027", on="2027-01-02").to_csv(
         index=False
@@ -146,7 +147,8 @@ def test_options_settle_what_is_ambiguous(analyze):
 def test_what_is_left_out_or_repeats_the_label_is_named(analyze):
     found = analyze(TABLE.assign(code=np.arange(30) % 3, note="x").to_csv())
     assert found["left_out"] == {"(column 1)": "counts the rows", "note": "text"}
-    assert found["like_the_label"] == ["code"]
+    assert (found["like_the_label"], found["outweighing_the_rest"]) == (["code"], [])
+    assert analyze(TABLE.assign(rt=500 + X[:, 0]).to_csv())["outweighing_the_rest"] == ["rt"]
 
 
 def test_a_workbook(analyze, tmp_path):

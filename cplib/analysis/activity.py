@@ -1,5 +1,6 @@
 """Read recorded activity, items by units, from CSV, TSV, xlsx or npz."""
 
+import unicodedata
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -92,6 +93,9 @@ def read_activity(
             left_out[name] = why
         else:
             columns.check_numbers(name, table[name])
+    if not units:
+        kept = table[[name for name in names if name not in left_out]]
+        left_out |= dict.fromkeys(columns.dates_as_numbers(kept), "looks like dates")
     if not (used := [name for name in names if name not in left_out]):
         reasons = "; ".join(f"{name}: {why}" for name, why in list(left_out.items())[:8])
         raise CplibError(f"No column looks like a unit's activity ({reasons}). Name them: --units.")
@@ -121,10 +125,11 @@ def _labels(column: pd.Series, exact: bool) -> NDArray[Any]:
     labels = column.str.split().str.join(" ").str.normalize("NFC")
     spellings: dict[str, str] = {}
     for one in () if exact else labels.unique():
-        if (other := spellings.setdefault(one.casefold(), one)) != one:
+        bare = unicodedata.normalize("NFKC", one).casefold().rstrip(".")
+        if (other := spellings.setdefault(bare, one)) != one:
             raise CplibError(
-                f"The labels {other!r} and {one!r} differ only in letter case. Spell them alike, "
-                "or pass --exact-labels if they are two categories."
+                f"The labels {other!r} and {one!r} differ only in letter case or a full stop. "
+                "Spell them alike, or pass --exact-labels if they are two categories."
             )
     return np.asarray(labels, object)
 

@@ -79,6 +79,20 @@ def check_numbers(name: str, values: pd.Series) -> None:
     )
 
 
+def dates_as_numbers(table: pd.DataFrame) -> list[str]:
+    """Name the columns of spreadsheet days or Unix seconds, among far smaller numbers."""
+    low, high = table.min().astype(float), table.max().astype(float)
+    days, seconds = (low > 30_000) & (high < 60_000), (low > 5e8) & (high < 4e9)
+    others = np.maximum(low.abs(), high.abs())[~(days | seconds)]
+    return list(table.columns[(days | seconds) & (low > 10 * others.max())])
+
+
+def dominant(units: NDArray[Any]) -> NDArray[np.bool_]:
+    """Tell which of several units, if any, holds nine tenths of the summed squares."""
+    squares = np.einsum("ij,ij->j", units, units)
+    return np.asarray((squares > 0.9 * squares.sum()) & (len(squares) > 2))
+
+
 def repeats_label(units: NDArray[Any], codes: NDArray[Any]) -> NDArray[np.bool_]:
     """Tell which units have one value for each category, as a label in numbers would."""
     firsts = units[np.unique(codes, return_index=True)[1]]

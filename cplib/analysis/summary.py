@@ -74,6 +74,7 @@ def analyze_activity(activity: Activity, *, metric: str = "cosine", seed: int = 
     some = subset(codes, _BASELINE_ITEMS, seed)
     chance = shuffled_categoricality(x[some], codes[some], seed=seed, metric=metric)
     suspect = np.array(activity.units)[columns.repeats_label(x, codes)].tolist()
+    loudest = np.array(activity.units)[columns.dominant(x)].tolist()
     by_reason: dict[str, list[str]] = {}
     for name, why in activity.left_out.items():
         by_reason.setdefault(why, []).append(name)
@@ -88,6 +89,8 @@ def analyze_activity(activity: Activity, *, metric: str = "cosine", seed: int = 
         "Check": suspect
         and f"{columns.abridged(suspect)}: one value for each category. If that is the label "
         "again, leave it out with --ignore.",
+        "Scale": loudest
+        and f"{loudest[0]} outweighs all the others. If it is no unit, leave it out with --ignore.",
     }
     facts = {
         **_facts(found.value, found.low, found.high, labels),
@@ -98,6 +101,7 @@ def analyze_activity(activity: Activity, *, metric: str = "cosine", seed: int = 
         "units": activity.units,
         "left_out": activity.left_out,
         "like_the_label": suspect,
+        "outweighing_the_rest": loudest,
     }
     return Summary(facts, {name: str(line) for name, line in lines.items() if line}, activity)
 

@@ -46,10 +46,10 @@ class Histograms:
     def add(self, pairs: Pairs, *, by_item: bool) -> None:
         """Count a batch of pairs."""
         fine, weight = self._bins.fine(pairs.distance), pairs.weight.ravel()
-        np.add(fine, FINE, out=fine, where=pairs.within)
-        self.total += np.bincount(fine.ravel(), weight, 2 * FINE).reshape(2, FINE)
+        fine += pairs.within * np.int32(FINE)
+        np.add.at(self.total.reshape(-1), fine.ravel(), weight)
         if by_item:
-            coarse = self._coarse.take(fine)
+            coarse = self._coarse.take(fine, mode="wrap")  # the quickest; none is out of range
             for items in (pairs.first, pairs.second):
                 cells = coarse + items * (2 * COARSE)
                 np.add.at(self.by_item.reshape(-1), cells.ravel(), weight)

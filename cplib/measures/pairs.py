@@ -11,7 +11,7 @@ from cplib.measures.distance import Points, half_square
 from cplib.measures.inputs import Floats, Indices
 
 MAX_SAMPLED_PAIRS = 10_000_000
-_TILE_SIDE, _TILE_NUMBERS = 640, 2**24
+_TILE_SIDE, _TILE_NUMBERS, _STRIP = 1024, 2**24, 32
 _ROUNDING_ERROR = 1e-13
 
 
@@ -70,20 +70,27 @@ def item_weights(codes: Indices) -> tuple[Floats, Floats]:
     return within, np.sqrt(2 / (len(sizes) * (len(sizes) - 1))) / size
 
 
-def all_pairs(points: Points, codes: Indices) -> Iterator[Pairs]:
-    """Yield every pair once, a tile at a time, weighted by its chance in :func:`draw_pairs`."""
+def all_pairs(points: Points, codes: Indices, dtype: type = np.float64) -> Iterator[Pairs]:
+    """Yield every pair once, weighted by its chance in :func:`draw_pairs`.
+
+    Products are taken a tile at a time, in ``dtype``, and go out in strips that fit the cache.
+    """
     within_weight, between_factor = item_weights(codes)
     side = int(np.clip(_TILE_NUMBERS // points.n_units, 8, _TILE_SIDE))
     blocks = np.split(np.arange(points.n_items), range(side, points.n_items, side))
-    for index, rows in enumerate(blocks):
-        u = points[rows]
+    for index, block in enumerate(blocks):
+        u = points[block].astype(dtype, copy=False)
+        u_squares = half_square(u)
         for columns in blocks[index:]:
-            v = u if columns is rows else points[columns]
-            distance = half_square(u)[:, None] + half_square(v)
-            distance -= u @ v.T
-            within = codes[rows, None] == codes[columns]
-            weight = np.outer(between_factor[rows], between_factor[columns])
-            np.copyto(weight, within_weight[rows, None], where=within)
-            if columns is rows:
-                weight = np.triu(weight, 1)
-            yield Pairs(rows[:, None], columns[None], within, weight, rounded(distance))
+            v = u if columns is block else points[columns].astype(dtype, copy=False)
+            products, v_squares = u @ v.T, half_square(v)
+            for start in range(0, len(block), _STRIP):
+                strip = slice(start, start + _STRIP)
+                rows = block[strip, None]
+                distance = u_squares[strip, None] + v_squares - products[strip]
+                within = codes[rows] == codes[columns]
+                weight = between_factor[rows] * between_factor[columns]
+                np.copyto(weight, within_weight[rows], where=within)
+                if columns is block:
+                    weight *= rows < columns
+                yield Pairs(rows, columns[None], within, weight, rounded(distance))

@@ -16,6 +16,7 @@ from cplib.seeds import stream
 MAX_ITEMS_FOR_ALL_PAIRS = 100_000
 _EXACT_ITEMS = 2_000  # up to here all distances are sorted; beyond, they are binned
 _PILOT_PAIRS = 1_500
+_SAFE_IN_FLOAT32 = 0.01
 _DRAWS, _DRAWS_AT_ONCE = 500, 50
 _SMALLEST_STRATUM = 10
 
@@ -159,7 +160,9 @@ def _statistic(
         )
     pilot = sampled_pairs(points, codes, _PILOT_PAIRS, stream(0, "pilot")).distance
     histograms = Histograms(Bins(pilot), points.n_items)
-    for pairs in all_pairs(points, codes):
+    # Single precision is twice as fast, and its errors of 1e-7 matter only beside tiny distances.
+    dtype = np.float32 if pilot.min() > _SAFE_IN_FLOAT32 else np.float64
+    for pairs in all_pairs(points, codes, dtype):
         histograms.add(pairs, by_item=by_item)
     return _largest(histograms.total[1] - histograms.total[0]), histograms.by_item, None
 
