@@ -324,8 +324,8 @@ for name, rows in criterion.table("tasks").groupby("variant"):
 # ### Exercise 3: extend
 #
 # Write the simplest complexity measure. `fisher_ratio(first, second)` takes two arrays of items by
-# bits, and returns the largest over bits of the squared gap in means over the summed variances.
-# Does it order tasks by $p_d$?
+# bits, and returns the largest over bits of the squared gap in means over the summed variances (as
+# `np.var` gives them). Does it order tasks by $p_d$?
 
 # %% tags=["exercise"]
 from cplib import exercises

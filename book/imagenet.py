@@ -254,8 +254,8 @@ print(
 )
 
 # %% [markdown] tags=["solution"]
-# A random block almost never has a within-category pair. Blocks must be dealt by category, and
-# their pairs then weighted to make up for it.
+# Only about one random block in nine has any within-category pair. Blocks must be dealt by
+# category, and their pairs then weighted to make up for it.
 
 # %% [markdown]
 # ## Provenance

@@ -67,8 +67,15 @@ SAVED = {
     "shuffled row numbers": TABLE.assign(k=np.random.default_rng(0).permutation(30)).to_csv(
         index=False
     ),
-    "ids": TABLE.assign(subjectID=7, Trial_No=X[:, 0], t=10 * np.arange(30)).to_csv(index=False),
+    "ids": TABLE.assign(subjectID=7, Trial_No=np.arange(30) // 2, t=10 * np.arange(30)).to_csv(
+        index=False
+    ),
     "dates as numbers": TABLE.assign(on=46_000 + np.arange(30) // 7).to_csv(index=False),
+    "times": TABLE.assign(
+        **{"Time (s)": np.arange(30) // 2 / 3, "cue": np.sqrt(np.arange(30)), "trial#": 4}
+    ).to_csv(index=False),
+    "R's row names": TABLE.set_axis(np.arange(30) * 7 % 31).to_csv(sep="\t", index_label=False),
+    "NumPy's header": "# " + TABLE[["kind", *UNITS]].to_csv(index=False),
     "a count in each category": TABLE.assign(k=np.arange(30) // 3).to_csv(index=False),
     "text and dates": TABLE.assign(note="s1", day="02.01.2027", on="2027-01-02").to_csv(
         index=False
@@ -122,6 +129,11 @@ def test_what_pandas_writes_is_read_back(tmp_path, names, separator, decimal, or
         (with_cell(3, "kind", "Cat"), "'cat' and 'Cat' differ only in letter case"),
         (TABLE.assign(u1="12%").to_csv(index=False), "holds '12%'"),
         (CLEAN + "1,2,3,4,cat,5\n", "Row 32 has more cells"),
+        (
+            TABLE.assign(note=["x", "y", "DITTO"] * 10).to_csv().replace("DITTO", '"'),
+            'stray " in row 4',
+        ),
+        ("kind\ta\tb\nx\t1.234\t950\nx\t2.345\t3\ny\t7\t9", "1.234 could be a decimal"),
         (CLEAN + CLEAN, "Row 32 of column 'u1' holds 'u1'"),
         ("kind;a;b\nx;1,234;5\nx;2,345;3\ny;7;9", "1,234 could be a decimal"),
         (TABLE.assign(kind="cat").to_csv(index=False), "at least two categories"),
@@ -151,6 +163,13 @@ def test_what_is_left_out_or_repeats_the_label_is_named(analyze):
     assert analyze(TABLE.assign(rt=500 + X[:, 0]).to_csv())["outweighing_the_rest"] == ["rt"]
 
 
+def test_real_units_are_kept_whatever_their_names_or_order(analyze):
+    names = ["time_cell", "stim_pre", "Selectivity index", "run_a"]
+    assert analyze(TABLE.set_axis([*names, "kind"], axis=1).to_csv(index=False))["units"] == names
+    continuum = pd.DataFrame(np.sort(X, axis=0), columns=UNITS).assign(kind=LABELS)
+    assert analyze(continuum.to_csv(index=False))["units"] == UNITS
+
+
 def test_a_workbook(analyze, tmp_path):
     def saved(*names):
         with pd.ExcelWriter(tmp_path / "book.xlsx") as writer:
@@ -176,6 +195,7 @@ def test_an_archive_of_arrays(analyze, tmp_path):
     assert "x, z could each be" in analyze(saved(x=X, z=X, kind=LABELS))
     assert len(analyze(saved(x=X, z=X, kind=LABELS), "--units", "z")["units"]) == 4
     assert "x is (4, 30)" in analyze(saved(x=X.T, kind=LABELS))
+    assert "x is (4, 30)" in analyze(saved(x=X.T, place=X[:, :2], kind=LABELS))
     assert "Pickled objects are never loaded" in analyze(saved(x=X, kind=LABELS.astype(object)))
     assert "Row 0 has no label" in analyze(saved(x=X, kind=np.r_[np.nan, np.arange(29) % 2]))
 

@@ -106,6 +106,8 @@ def test_exported_notebooks_read_plainly_run_and_can_be_launched(course, capsys)
     assert cli.main(["build"]) == 1
     assert "repository.install" in capsys.readouterr().err
     (course / "_config.yml").write_text(config + ", install: ./nowhere}")
+    (course / "book/perception.py~").write_bytes((course / "book/perception.py").read_bytes())
+    (course / "book/answers.pdf").touch()
     assert cli.main(["export", "notebooks", "perception", "--student"]) == 0
     assert [path.name for path in Path("notebooks").iterdir()] == ["perception.ipynb"]
     assert "np.interp([0.25" not in text("notebooks/perception.ipynb")
@@ -126,6 +128,9 @@ def test_exported_notebooks_read_plainly_run_and_can_be_launched(course, capsys)
         "https://colab.research.google.com/github/o/r/blob/main/notebooks/perception.ipynb",
         "https://mybinder.org/v2/gh/o/r/main?labpath=notebooks/perception.ipynb",
     ]
+    Path("full/perception.ipynb").replace("notebooks/perception.ipynb")
+    assert cli.main(["build", "--student"]) == 1
+    assert "has solutions" in capsys.readouterr().err
 
 
 def test_an_equation_that_cannot_be_drawn_is_named():

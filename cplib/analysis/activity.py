@@ -83,6 +83,11 @@ def read_activity(
     if table.empty:
         raise CplibError(f"{path.name} has no rows below its header.")
     labels = _labels(table[heading], exact_labels)
+    if len(set(labels)) == len(labels) > 1:
+        raise CplibError(
+            f"Every label under {heading!r} is different. Choose the column of categories, in a "
+            "table with one row for each item."
+        )
     names.remove(heading)
     wanted, unwanted = _matching(names, units), _matching(names, ignore)
     codes, left_out = pd.factorize(labels)[0], {}
@@ -93,6 +98,8 @@ def read_activity(
             left_out[name] = why
         else:
             columns.check_numbers(name, table[name])
+    if len(rising := [name for name, why in left_out.items() if why == columns.RISING]) > 3:
+        left_out = {n: why for n, why in left_out.items() if n not in rising}  # it is a continuum
     if not units:
         kept = table[[name for name in names if name not in left_out]]
         left_out |= dict.fromkeys(columns.dates_as_numbers(kept), "looks like dates")
@@ -170,19 +177,24 @@ def _read_arrays(
         raise CplibError(f"{heading} must hold one label an item; its shape is {labels.shape}.")
     fitting = {name: one for name, one in arrays.items() if one.shape[:1] == labels.shape}
     wide = [name for name, one in fitting.items() if one.ndim > 1]
-    if not wide and (
-        others := [f"{n} is {one.shape}" for n, one in arrays.items() if one.ndim > 1]
-    ):
-        raise CplibError(
-            f"No array has a row for each of {len(labels)} labels: {', '.join(others)}."
-        )
+    for name, one in arrays.items():
+        if (
+            name not in fitting
+            and one.ndim > 1
+            and (not wide or (len(labels) in one.shape and not units))
+        ):
+            raise CplibError(
+                f"{name} is {one.shape}, and needs one row for each of {len(labels)} labels. "
+                "Transpose it, or name the activity with --units."
+            )
     if len([n for n in wide if not any(_matches(n, one) for one in ignore)]) > 1 and not units:
         raise CplibError(f"{', '.join(wide)} could each be the activity. Choose with --units.")
     if sum(one.size for one in fitting.values()) > sheets.MAX_NUMBERS:
         raise CplibError(
             f"The arrays hold over {sheets.MAX_NUMBERS:,} numbers, which is the limit."
         )
-    parts = [pd.DataFrame({heading: np.where(labels == labels, labels.astype(str), "")})]
+    text = np.strings.decode(labels) if labels.dtype.kind == "S" else labels.astype(str)
+    parts = [pd.DataFrame({heading: np.where(labels == labels, text, "")})]
     for name, one in fitting.items():
         rows = one.reshape(len(labels), -1)
         names = [f"{name}[{i}]" for i in range(rows.shape[1])] if one.ndim > 1 else [name]

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from cplib.errors import CplibError
 
 _BOOKKEEPING = re.compile(
-    r"#|unnamed: \d+|(.* )?(id|idx|index|no|nr|num|number)"
-    r"|(trial|row|item|stimulus|stim|sample|image|subject|subj|participant|session|run|block"
-    r"|rep|repeat|repetition|order|time|timestamp|date|year)s?(id)?( [a-z]+)?"
+    r"(.* )?(id|idx|index|no|nr|num|number)|t|mouse|rat|monkey|animal"
+    r"|(trial|row|item|stimulus|stim|sample|image|subject|subj|participant|session|run|block|frame"
+    r"|rep|repeat|repetition|order|time|timestamp|onset|date|day|year)s?(id|no|nr|num)?( [a-z]+)*"
 )
+RISING = "rises with every row"
 # Not a number to pandas, yet plainly meant as one: 1,234.5 or 12% or (3.5).
 _DRESSED_NUMBER = r"['(\s$€£]*[-+\u2212]?[\s$€£]*[.,]?\d[\d\s,.'\u2019]*([eE][-+]?\d+)?[-\s%)$€£]*"
 _DATE = r"\d{1,4}\.\d{1,2}\.\d{2}(\d\d)?"
@@ -27,27 +28,37 @@ def reason_to_leave_out(name: str, values: pd.Series, codes: NDArray[Any]) -> st
     """Say why a column does not look like a unit's activity. ``codes`` number the categories."""
     if values.isna().all():
         return "empty"
-    words = re.sub(r"[\s_.-]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).strip().lower()
-    if _BOOKKEEPING.fullmatch(words):
-        return "named like an id"
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|\(.*\)|\[\D*\]|Unnamed: 0", " ", name)
+    words = " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+    named = bool(_BOOKKEEPING.fullmatch(words)) or name == "#"
     if values.dtype.kind not in "biuf":
-        return None if _meant_as_numbers(values).any() else "text"
+        return "named like an id" if named else None if _meant_as_numbers(values).any() else "text"
     numbers = values.to_numpy(float)
-    if not (np.isfinite(numbers).all() and (numbers == np.round(numbers)).all()):
-        return None
-    if _counts(numbers) or all(_counts(numbers[codes == code]) for code in range(codes.max() + 1)):
+    steps, whole = (
+        np.diff(np.nan_to_num(numbers)),
+        bool((numbers[np.isfinite(numbers)] % 1 == 0).all()),
+    )
+    if named and (whole or (steps >= 0).all()):  # noisy fractions are activity, whatever the name
+        return "named like an id"
+    if whole and (_counts(numbers) or _counts_in_each(numbers, codes)):
         return "counts the rows"
-    steps = np.diff(numbers)
     if len(steps) >= _LONG_RUN and (steps > 0).all():
-        return "rises with every row"
-    distinct = np.unique(numbers)
-    if len(numbers) > 2 * _LONG_RUN and len(distinct) == len(numbers) == np.ptp(distinct) + 1:
-        return "numbers the rows, in another order"
+        return RISING
+    if whole and values.is_unique:
+        if re.fullmatch(r"\(column 1\)|Unnamed: 0", name):
+            return "row names"
+        if len(numbers) > 2 * _LONG_RUN and len(numbers) == np.ptp(numbers) + 1:
+            return "numbers the rows, in another order"
     return None
 
 
 def _counts(numbers: NDArray[Any]) -> bool:
-    return len(numbers) > 2 and set(np.diff(numbers).tolist()) in ({1}, {-1})
+    plausible = len(numbers) >= _LONG_RUN or (len(numbers) > 2 and numbers[0] in (0, 1))
+    return plausible and set(np.diff(numbers).tolist()) in ({1}, {-1})
+
+
+def _counts_in_each(numbers: NDArray[Any], codes: NDArray[Any]) -> bool:
+    return all(_counts(numbers[codes == code]) for code in range(codes.max() + 1))
 
 
 def _meant_as_numbers(values: pd.Series) -> pd.Series:
@@ -88,9 +99,10 @@ def dates_as_numbers(table: pd.DataFrame) -> list[str]:
 
 
 def dominant(units: NDArray[Any]) -> NDArray[np.bool_]:
-    """Tell which of several units, if any, holds nine tenths of the summed squares."""
+    """Tell which units, if any, are few and yet hold nine tenths of the summed squares."""
     squares = np.einsum("ij,ij->j", units, units)
-    return np.asarray((squares > 0.9 * squares.sum()) & (len(squares) > 2))
+    loud = squares > 25 * np.median(squares)
+    return np.asarray(loud & (loud.sum() <= 5) & (squares[loud].sum() > 0.9 * squares.sum()))
 
 
 def repeats_label(units: NDArray[Any], codes: NDArray[Any]) -> NDArray[np.bool_]:

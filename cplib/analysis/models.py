@@ -33,14 +33,20 @@ def load(path: Path) -> keras.Model:
 
 
 def usual_pixels(model: keras.Model) -> str:
-    """Return ``"0-255"`` for a model that takes bytes or rescales them itself, else ``"0-1"``."""
-    scales = (keras.layers.Rescaling, keras.layers.Normalization)
+    """Return ``"0-255"`` for a model that takes bytes or scales them down, else ``"0-1"``."""
     for layer in all_layers(model):
-        if isinstance(layer, scales):
-            return "0-255"
+        if isinstance(layer, keras.layers.Rescaling):
+            return "0-255" if np.max(layer.scale) < 0.1 else "0-1"
+        if isinstance(layer, keras.layers.Normalization):
+            return "0-255" if np.max(keras.ops.convert_to_numpy(layer.mean)) > 1 else "0-1"
         if layer.trainable_weights or hasattr(layer, "kernel"):
             break
     return "0-1" if "float" in str(only_input(model).dtype) else "0-255"
+
+
+def grey(images: NDArray[Any]) -> NDArray[Any]:
+    """Give RGB images one channel."""
+    return np.asarray(np.round(images @ _GREY)[..., None])
 
 
 def images_for(
@@ -51,18 +57,16 @@ def images_for(
     height, width, channels = (*given, 1)[:3] if len(given) in (2, 3) else (0, 0, 0)
     if channels not in (1, 3):
         raise CplibError(f"The model takes shape {given}, not (height, width, 1 or 3 channels).")
-    if not (height or size):
+    if not (size or (height and width)):
         raise CplibError("The model takes images of any size. Choose one with --size.")
-    if height and size and (size, size) != (height, width):
+    if height and width and size and (size, size) != (height, width):
         raise CplibError(f"The model takes {height} by {width} pixels, so leave out --size.")
     shape = (int(height or size or 0), int(width or size or 0))
     n = sum(min(len(visible(one, "**/*")), per_class or np.inf) for one in visible(folder, "*"))
     if n > (most := _MAX_BYTES // (12 * shape[0] * shape[1])):
         raise CplibError(f"{folder} has {n:,} files; at this size {most:,} fit. Pass --per-class.")
     images = datasets.read_images(folder, shape, per_class=per_class)
-    x = images.x.astype(np.float32)
-    if channels == 1:
-        x = np.round(x @ _GREY)[..., None]
+    x = grey(images.x) if channels == 1 else images.x.astype(np.float32)
     checks.one_of("pixels", pixels, ("0-1", "0-255", *_KERAS_MODES))
     if pixels == "0-1":
         x /= 255

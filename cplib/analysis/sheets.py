@@ -69,8 +69,8 @@ def read_workbook(path: Path, label: str, decimal: str | None, sheet: str | None
 
 
 def same_name(one: str, other: str) -> bool:
-    """Compare two headers, whatever their letter case and spaces."""
-    return one.casefold().split() == other.casefold().split()
+    """Compare two headers, whatever their letter case and spaces, or the # that NumPy adds."""
+    return one.lstrip("# ").casefold().split() == other.lstrip("# ").casefold().split()
 
 
 def _lines(file: TextIO) -> list[str]:
@@ -118,6 +118,9 @@ def _read(opened: Opener, label: str, decimal: str | None) -> pd.DataFrame:
         )
     separator, above = header
     names, *sample = _rows(lines, separator)[above:]
+    filled = [row for row in sample if _filled(row)]
+    if filled and all(len(row) == len(names) + 1 and row[-1].strip() for row in filled):
+        names = [""] * (len({row[0] for row in filled}) == len(filled)) + names  # R's row names
     labelled = [i for i, name in enumerate(names) if same_name(name, label)]
     if len(labelled) > 1:
         raise CplibError(f"{len(labelled)} columns are headed {label!r}. Rename all but one.")
@@ -148,6 +151,7 @@ def _read(opened: Opener, label: str, decimal: str | None) -> pd.DataFrame:
     if len(table) > most:
         raise CplibError(f"The table holds over {MAX_NUMBERS:,} numbers, which is the limit.")
     table.index += reader.line_num + 1
+    _refuse_stray_quotes(table, separator, len(names))
     table.columns = [" ".join(name.split()) for name in names] + [""] * (width - len(names))
     table = table.dropna(how="all")
     if len(unnamed := table.iloc[:, len(names) :].dropna(how="all")):
@@ -158,6 +162,14 @@ def _read(opened: Opener, label: str, decimal: str | None) -> pd.DataFrame:
     return table
 
 
+def _refuse_stray_quotes(table: pd.DataFrame, separator: str, width: int) -> None:
+    """A quotation mark that is not closed makes one cell of the rows after it."""
+    for _, column in table.select_dtypes(exclude=["number", "bool"]).items():
+        for row, cell in column.items():
+            if isinstance(cell, str) and "\n" in cell and cell.count(separator) >= width - 1:
+                raise CplibError(f'A stray " in row {row} swallows the rows after it. Remove it.')
+
+
 def _decimal_mark(cells: list[str], separator: str) -> str:
     """Tell 0,5 from 0.5. If every mark could as well set off thousands, as in 1,234, ask."""
     marked = {
@@ -166,7 +178,8 @@ def _decimal_mark(cells: list[str], separator: str) -> str:
     }
     mark = max(marked, key=lambda one: len(marked[one]))
     grouped = (re.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", cell) for cell in marked[mark])
-    if marked[mark] and (mark == "," or separator == ";") and all(grouped):
+    hundreds = separator == "\t" and any(re.fullmatch(r"\d{3}", cell) for cell in cells)
+    if marked[mark] and (mark == "," or separator == ";" or hundreds) and all(grouped):
         raise CplibError(
             f"{marked[mark][0]} could be a decimal or a number of thousands. If it is a decimal, "
             f"pass --decimal {mark} and otherwise save the file without thousands separators."

@@ -89,8 +89,10 @@ def analyze_activity(activity: Activity, *, metric: str = "cosine", seed: int = 
         "Check": suspect
         and f"{columns.abridged(suspect)}: one value for each category. If that is the label "
         "again, leave it out with --ignore.",
+        "Labels": "NA" in labels
+        and "NA counts as a category. If it means missing, remove its rows.",
         "Scale": loudest
-        and f"{loudest[0]} outweighs all the others. If it is no unit, leave it out with --ignore.",
+        and f"{', '.join(loudest)}: far larger than the rest. If no unit, pass --ignore.",
     }
     facts = {
         **_facts(found.value, found.low, found.high, labels),
@@ -130,7 +132,8 @@ def analyze_model(
     x, read = models.images_for(model, Path(images).expanduser(), scale, size, per_class)
     profile = networks.layer_categoricality(model, x, read.labels, layers=layers, seed=seed)
     n_pairs = _FEWEST_PAIRS if len(x) ** 2 * (x[0].size + _OVERHEAD) > _BUDGET else None
-    baseline = categoricality(read.x, read.labels, n_pairs=n_pairs, seed=seed)
+    seen = read.x if x.shape[3:] == (3,) else models.grey(read.x)
+    baseline = categoricality(seen, read.labels, n_pairs=n_pairs, seed=seed)
     last = profile.iloc[-1]
     skipped = {str(file): why for file, why in read.skipped.items()}
     lines = {

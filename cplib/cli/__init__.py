@@ -39,7 +39,7 @@ def _export(options: argparse.Namespace) -> None:
     from cplib.publish.copies import export
 
     paths = export(Path.cwd(), options.folder, options.names, **_book_options(options))
-    print(f"Wrote {wording.count(len(paths), 'file')} in {options.folder}")
+    print(*(f"Wrote {path}" for path in paths), sep="\n")
 
 
 def _book_options(options: argparse.Namespace) -> dict[str, Any]:

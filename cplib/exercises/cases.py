@@ -50,9 +50,9 @@ CASES: dict[str, list[Case]] = {
         Case(([0.6, 0.1, 0.9, 0.1],), 0.2, "Take the first crossing."),
     ],
     "aligned_mean": [
-        Case(([[0, 1, 5, 2, 0]], [2], 1), [1, 5, 2], "Both ends of the window are included."),
+        Case(([[0, 1, 5, 2, 0]], (2,), 1), [1, 5, 2], "Both ends of the window are included."),
         Case(
-            ([[1, 6, 3, 0], [9, 3, 4, 1]], [1, 2], 1), [2, 5, 2], "Each curve has its own centre."
+            ([[1, 6, 3, 0], [9, 3, 4, 1]], (1, 2), 1), [2, 5, 2], "Each curve has its own centre."
         ),
     ],
     "largest_gap": [
@@ -70,8 +70,8 @@ CASES: dict[str, list[Case]] = {
         Case(([1, 3, 1, 1, 9, 3, 0, 2],), 2, "Cut into four legs. Average first, then divide."),
     ],
     "pair_counts": [
-        Case(([0, 0, 1, 1],), [2, 4], "Count each pair once, and no item with itself."),
-        Case(([7, 3, 7, 7, 5],), [3, 7], "Categories may differ in size, and come in any order."),
+        Case(((0, 0, 1, 1),), [2, 4], "Count each pair once, and no item with itself."),
+        Case(((7, 3, 7, 7, 5),), [3, 7], "Categories may differ in size, and come in any order."),
     ],
     "validated_score": [
         Case(([0.1, 0.5, 0.3], [0.2, 0.4, 0.6]), 0.4, "One curve chooses, and the other scores."),
@@ -100,13 +100,17 @@ CASES: dict[str, list[Case]] = {
         Case((2, 2), 0.7778, "A single relevant tile in the glimpse settles it."),
     ],
     "label_by_rule": [
-        Case(([[0, 9], [9, 1]], 1), [0, 1], "The feature may be in any slot."),
-        Case(([[4, 1], [2, 4], [3, 30]], 2), [0, 1, 1], "Features from 2k on are fillers."),
+        Case((((0, 9), (9, 1)), 1), [0, 1], "The feature may be in any slot."),
+        Case((((4, 1), (2, 4), (3, 30)), 2), [0, 1, 1], "Features from 2k on are fillers."),
     ],
     "mean_separation": [
-        Case(([[0], [0], [3], [3]], [0, 0, 1, 1]), 3, "Between, less within."),
-        Case(([[0], [4], [2], [6]], [0, 1, 0, 1]), 2, "Do not pair an item with itself."),
-        Case(([[0, 0], [0, 0], [3, 4]], [0, 0, 1]), 5, "Distances are Euclidean, not squared."),
+        Case(([[0], [0], [3], [3]], (0, 0, 1, 1)), 3, "Between, less within."),
+        Case(([[0], [4], [2], [6]], (0, 1, 0, 1)), 2, "Do not pair an item with itself."),
+        Case(
+            ([[0, 0], [0, 0], [3, 4], [3, 4]], (0, 0, 1, 1)),
+            5,
+            "Distances are Euclidean, not squared.",
+        ),
     ],
     "r_of_means": [
         Case(([1, 1, 2, 2, 3, 3], [0, 2, 0, 4, 1, 5]), 1, "Average each level's values first."),

@@ -13,7 +13,8 @@ _TOLERANCE = 1e-3  # expected values can then be written with four digits
 class Case(NamedTuple):
     """Arguments, the result that they should give, and a hint for whoever gets another.
 
-    Lists among the arguments reach the answer as NumPy arrays.
+    Lists among the arguments reach the answer as arrays of floats, and tuples as arrays of their
+    own type, which suits labels and indices.
     """
 
     arguments: tuple[Any, ...]
@@ -23,7 +24,10 @@ class Case(NamedTuple):
     def fault(self, answer: Callable[..., Any]) -> str | None:
         """Describe how the answer fails this case, if it does."""
         call = f"{answer.__name__}({', '.join(map(repr, self.arguments))})"
-        arguments = [np.array(one) if isinstance(one, list) else one for one in self.arguments]
+        arguments = [
+            np.array(one, float if isinstance(one, list) else None) if np.ndim(one) else one
+            for one in self.arguments
+        ]
         given = copy.deepcopy(arguments)
         try:
             with np.errstate(all="ignore"):

@@ -1,7 +1,7 @@
 """Pairs of items, within and between categories, with their distances."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,7 +79,7 @@ def all_pairs(points: Points, codes: Indices, dtype: type = np.float64) -> Itera
     side = int(np.clip(_TILE_NUMBERS // points.n_units, 8, _TILE_SIDE))
     blocks = np.split(np.arange(points.n_items), range(side, points.n_items, side))
     for index, block in enumerate(blocks):
-        u = points[block].astype(dtype, copy=False)
+        u: NDArray[Any] = points[block].astype(dtype, copy=False)
         u_squares = half_square(u)
         for columns in blocks[index:]:
             v = u if columns is block else points[columns].astype(dtype, copy=False)

@@ -138,12 +138,12 @@ class Book:
         return re.sub(r"\[([^\]]+)\]\(([\w./-]+)\.(?:ipynb|md)\)", replace, text)
 
     def data_files(self) -> list[Path]:
-        """List the data and modules that chapters may read. Dropped chapters are not among them."""
+        """List the data and modules that chapters may read, but no dropped chapter or backup."""
         return [
             path
             for path in self.other_files()
             if path.suffix not in (".md", ".bib", ".css")
-            and not (path.suffix == ".py" and b"\n# %%" in b"\n" + path.read_bytes())
+            and not (".py" in path.name and b"\n# %%" in b"\n" + path.read_bytes())
         ]
 
     def other_files(self) -> list[Path]:

@@ -45,6 +45,8 @@ def build(
         _say(f"Left out, as they have never run: {', '.join(absent)}")
     if hosting.repository(book) and not (book.root / hosting.FOLDER).is_dir():
         _say(f"For Colab and Binder buttons, run `cplib export {hosting.FOLDER}` and build again.")
+    if student:
+        hosting.refuse_solutions(book)
     for notebook in notebooks.values() if student else []:
         coursework.remove_solutions(notebook)
     return render.render(book, notebooks)

@@ -1,5 +1,6 @@
 """`cplib init` and `cplib export`: copies of the book to edit or hand out. Neither overwrites."""
 
+import re
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -43,7 +44,12 @@ def export(
     book = Book(root)
     names = [chapter.name for chapter in book.chosen(chapters)]
     paths = {name: folder / f"{name}.ipynb" for name in names}
-    beside = {folder / path.relative_to(book.source): path for path in book.data_files()}
+    text = "".join(book.chapters[name].path.read_text("utf-8-sig") for name in names)
+    beside = {  # only what the chapters name, since the rest may not be for students
+        folder / path.relative_to(book.source): path
+        for path in book.data_files()
+        if re.search(rf"\b{re.escape(_how_named(path.relative_to(book.source)))}\b", text)
+    }
     _refuse_existing([*paths.values(), *beside])
     executed = build.run_chapters(book, chapters, **options)
     chosen = {name: executed[name] for name in names}
@@ -54,7 +60,12 @@ def export(
         for name, notebook in plain.notebooks(book, chosen).items()
     }
     _write_new(files | {target: path.read_bytes() for target, path in beside.items()})
-    return list(files)
+    return [*files, *beside]
+
+
+def _how_named(path: Path) -> str:
+    """Return what a chapter would call a file: its top folder, its module or its name."""
+    return path.parts[0].removesuffix(".py")
 
 
 def _refuse_existing(paths: Iterable[Path]) -> None:

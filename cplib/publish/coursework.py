@@ -7,12 +7,13 @@ from nbformat.v4 import new_markdown_cell
 
 from cplib.errors import CplibError
 
-_ROLES = ("goals", "exercise", "solution")
+_ROLES = ("solution", "exercise", "goals")  # a cell with two tags is the first of these
 
 
 def role(cell: NotebookNode) -> str | None:
     """Say which part of the coursework a cell is, if any."""
-    return next((tag for tag in cell.metadata.get("tags", []) if tag in _ROLES), None)
+    tags = {tag.lower().removesuffix("s") for tag in cell.metadata.get("tags", [])}
+    return next((one for one in _ROLES if one.removesuffix("s") in tags), None)
 
 
 def remove_solutions(notebook: NotebookNode) -> None:

@@ -3,7 +3,10 @@
 import re
 from urllib.parse import quote
 
+import nbformat
+
 from cplib.errors import CplibError
+from cplib.publish import coursework
 from cplib.publish.book import Book
 
 FOLDER = "notebooks"  # where the repository keeps what `cplib export` writes
@@ -38,6 +41,13 @@ def install_source(book: Book) -> str | None:
             "In _config.yml, set repository.install to the git+https address that you installed."
         )
     return "git+https://github.com/{}@{}".format(*hosted)
+
+
+def refuse_solutions(book: Book) -> None:
+    """Keep a student's book from linking to notebooks that hold the solutions."""
+    for path in (book.root / FOLDER).rglob("*.ipynb") if repository(book) else ():
+        if "solution" in map(coursework.role, nbformat.read(path, 4).cells):
+            raise CplibError(f"{path} has solutions. Export {FOLDER} again, with --student.")
 
 
 def links(book: Book, name: str) -> str:

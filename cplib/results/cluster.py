@@ -2,9 +2,9 @@
 
 import multiprocessing
 import sys
-from concurrent.futures import Future
-from functools import cache
+from concurrent.futures import BrokenExecutor, Future
 from pathlib import Path
+from socket import gethostname
 from typing import Any
 
 from cplib import datasets
@@ -15,6 +15,8 @@ from cplib.results.experiment import Task
 from cplib.results.store import Output
 
 _CONNECT_SECONDS = 10
+# On a worker, trials run in child processes as they do locally, so that their rows are the same.
+_POOL = workers.Pool(workers.default_jobs())
 
 
 class Cluster:
@@ -46,23 +48,22 @@ class Cluster:
         self._client.close()
 
 
-@cache
-def _own_pool() -> workers.Pool:
-    """Trials run in child processes, as they do locally, so that their rows are the same."""
-    multiprocessing.current_process().daemon = (
-        False  # Dask's workers may have no children otherwise
-    )
-    return workers.Pool(workers.default_jobs())
-
-
 def _perform(task: Task, parent: Output, inputs: dict[str, str], name: str) -> Any:
+    multiprocessing.current_process().daemon = False  # or Dask's worker may have no children
     names = task.protocol.datasets()
     if provenance.code_fingerprint(task.experiment) != inputs["code"]:
         raise CplibError("A worker has another version of cplib. Install the same one everywhere.")
-    datasets.fetch_all(names, yes=True, otherwise="Copy it to each worker's CPLIB_DATA.")
+    if absent := " ".join(one for one in names if not datasets.is_present(one)):
+        raise CplibError(f"{gethostname()} lacks data. Run `cplib fetch {absent}` on each worker.")
     if other := [one for one in names if datasets.fingerprint(one)[0] not in inputs.values()]:
         raise CplibError(f"A worker's copy of {other[0]} differs from the one on this machine.")
     stem = cache_folder() / "in-progress" / name
-    outcome = _own_pool().submit(task, parent, inputs, stem).result()
+    try:
+        outcome = _POOL.submit(task, parent, inputs, stem).result()
+    except BrokenExecutor as error:
+        raise CplibError(
+            f"A trial died on {gethostname()}, perhaps for lack of memory; "
+            f"{workers.log_path()} there may say why. Run again, with fewer --nthreads."
+        ) from error
     workers.tidy(stem)
     return outcome
