@@ -124,12 +124,14 @@ page.figure(
     fig,
     "Accuracy during training, on 1,000 held-out photographs, beside the mean of the authors' ten "
     "networks.",
-    alt="The published accuracy rises from 62% to 95% over 100 epochs. Ours is shorter and lower.",
+    alt="The published accuracy rises from 62% to 95% over 100 epochs. Ours reaches 86% in 30.",
 )
 
 # %% [markdown]
-# The network ends at an accuracy of {glue:text}`pets-accuracy`. One that is under 0.85 is no fair
-# test of what learning does, and its claims below get numbers but no verdict.
+# The networks end at a mean accuracy of {glue:text}`pets-accuracy`. If any is under 0.85, it is no
+# fair test of what learning does, and the claims below get numbers but no verdict. Two networks
+# ship with the book. That is too few for an interval over networks, so the curves are their mean,
+# with no band, and the claims' intervals are over the four half loops.
 #
 # In the next two figures, look for peaks under the places where the posteriors cross, and compare
 # each solid line with its dotted one. The frames appear once you have run `cplib fetch morphs`:
@@ -199,14 +201,16 @@ page.table(contrasts.rename_axis("contrast, in doublings"))
 page.claims(results)
 
 # %% [markdown]
-# Every verdict is inconclusive, though the estimates mostly point the paper's way. The contrast
-# grows with depth, to {glue:text}`pets-last-convolution` doublings in the last convolution and
-# {glue:text}`pets-average` in the last hidden layer, and no untrained layer has any. The first
-# block's distances correlate with those of the pixels at {glue:text}`pets-tracks-pixels`.
+# The paper's picture comes out. The contrast grows with depth, to
+# {glue:text}`pets-last-convolution` doublings in the last convolution and {glue:text}`pets-average`
+# in the last hidden layer, and no untrained layer has any. The first block adds no peak to the
+# pixels. Its distances correlate with theirs at {glue:text}`pets-tracks-pixels`, which four half
+# loops cannot show to be above one half.
 #
-# But this small network is unsure of the Siamese cat, and changes its label on the way there. Its
-# distances peak at those places too: they follow the network's *own* boundary, right or wrong. That
-# spoils half of the control legs, and with only four half loops the intervals are wide.
+# These small networks are sure of the step from corgi to tabby, and that is where the peak is
+# cleanest. They are unsure of the Siamese cat, and their labels waver on the way there. The
+# distances rise at those places too: they follow a network's *own* boundary, right or wrong. That
+# raises half of the control legs, and so lowers the contrast.
 #
 # ## What differs from the paper
 #

@@ -3,9 +3,10 @@
 import keras
 import numpy as np
 import pytest
+from scipy import stats
 
 from cplib import networks, stimuli
-from cplib.networks import backend, training
+from cplib.networks import backend, noise, training
 
 X, Y = stimuli.gaussian_categories(20, dimensions=2, seed=0)
 
@@ -74,3 +75,27 @@ def test_models_whose_difference_would_be_ignored_are_refused():
         networks.train_together(unlike, X, Y, epochs=1)
     alike = [networks.perceptron([2], [8], 2, dropout=0.1, seed=seed) for seed in (0, 1)]
     assert len(networks.train_together(alike, X, Y, epochs=1)) == 2
+
+
+@pytest.mark.parametrize("kind", ["Dropout", "GaussianDropout"])
+def test_the_trainers_noise_has_the_distribution_of_keras(kind):
+    layer = getattr(keras.layers, kind)(0.2, seed=0)
+    model = keras.Sequential([keras.Input([1000]), layer])
+    with noise.quick_dropout(model):
+        first, second = (np.asarray(model(np.ones((100, 1000)), training=True)) for _ in range(2))
+        assert np.all(np.asarray(model(np.ones((2, 1000)))) == 1)
+    assert "call" not in vars(layer)
+    if kind == "Dropout":
+        assert set(np.unique(first)) == {0, 1.25}
+        assert stats.binomtest(int(np.sum(first == 0)), first.size, 0.2).pvalue > 0.001
+    else:
+        assert stats.kstest(first.ravel(), stats.norm(1, 0.5).cdf).pvalue > 0.001
+    for other in (second, np.roll(first, 1, 0), np.roll(first, 1, 1)):
+        assert abs(np.corrcoef(first.ravel(), other.ravel())[0, 1]) < 0.013  # 4 standard errors
+
+
+def test_a_stack_fits_its_share_of_a_gpu(monkeypatch):
+    monkeypatch.setattr(backend, "device", lambda: "a GPU")
+    monkeypatch.setattr(backend, "device_bytes", lambda: 800)
+    monkeypatch.setenv("CPLIB_WORKERS", "4")
+    assert [backend.stack_size(78, each) for each in (1, 2, 10, 500)] == [78, 39, 6, 1]

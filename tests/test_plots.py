@@ -25,9 +25,10 @@ def test_a_curve_is_the_mean_in_its_t_interval(ax):
     assert band_heights(ax) == pytest.approx(stats.ttest_1samp([1, 2, 6], 0).confidence_interval())
 
 
-def test_one_network_gets_no_band(ax):
+def test_one_or_two_networks_get_no_band(ax):
     assert (
-        band_heights(plots.curves(pd.DataFrame({"x": [0, 1], "y": [1, 2]}), "x", "y", ax=ax)) == []
+        band_heights(plots.curves(pd.DataFrame({"x": [0, 1, 1], "y": [1, 2, 3]}), "x", "y", ax=ax))
+        == []
     )
 
 

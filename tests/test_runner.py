@@ -1,4 +1,5 @@
 import io
+import os
 import shutil
 import subprocess
 import sys
@@ -6,6 +7,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import psutil
 import pytest
 
@@ -146,6 +148,16 @@ def test_a_killed_run_leaves_no_worker_and_resumes(fresh):
     assert calls() == [1, 2]
     run(study, fresh=fresh)
     assert calls() == ([0, 1, 2] if fresh else [])
+
+
+@pytest.mark.parametrize(("bytes_kept", "processes"), [(2**40, 1), (0, 3)])
+def test_a_worker_is_reused_unless_it_has_grown(monkeypatch, bytes_kept, processes):
+    def trial(settings, job):
+        return results.Output({"rows": pd.DataFrame({"process": [os.getpid()]})})
+
+    monkeypatch.setattr(results.workers, "_BYTES_KEPT", bytes_kept)
+    (found,) = results.run([fakes.experiment(trial=trial).study("quick")], jobs=1)
+    assert found.table("rows").process.nunique() == processes
 
 
 def test_a_time_limit_gives_partial_results():

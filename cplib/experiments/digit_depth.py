@@ -27,7 +27,6 @@ from cplib.measures import (
 from cplib.measures.intervals import percentile_interval, resampled_counts
 from cplib.results import Claim, Experiment, Job, NothingToMeasure, Output, Results, Rule
 from cplib.seeds import stream
-from cplib.stimuli import interpolate
 
 FRAMES, MARGIN = 50, 10
 LAYERS = ("dense_1", "dense_2", "dense_3")
@@ -84,7 +83,7 @@ def trial(settings: Settings, job: Job) -> Output:
     pairs, distances, labelling = [], [], []  # summed over each pair of digits' kept continua
     for left, right in combinations(range(10), 2):
         start, end = morpher.codes[[left, right], : settings.per_pair]
-        images = morpher.decode(np.concatenate(interpolate(start, end, FRAMES).swapaxes(0, 1)))
+        images = morpher.continua(start, end, FRAMES)
         *trained, logits = read(images).values()
         p = softmax(logits.astype(np.float64), axis=1)[:, [left, right]].T.reshape(2, -1, FRAMES)
         kept = clean_continua(*p, threshold=settings.threshold, margin=MARGIN)

@@ -59,6 +59,10 @@ class Morpher:
         end = self.codes[checks.integer("right", right, least=0, most=9), example]
         return self.decode(interpolate(start, end, frames))
 
+    def continua(self, starts: ArrayLike, ends: ArrayLike, frames: int) -> NDArray[Any]:
+        """Morph each code of ``starts`` into that of ``ends``. Continua follow one another."""
+        return self.decode(np.concatenate(interpolate(starts, ends, frames).swapaxes(0, 1)))
+
     def examples(self) -> NDArray[Any]:
         """Return the five continua of Fig. 3, shaped ``(5, 16, 28, 28, 1)``."""
         held = self.codes.shape[1]

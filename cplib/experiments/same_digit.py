@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from cplib import checks
 from cplib.experiments import digit_autoencoder
@@ -16,7 +14,6 @@ from cplib.experiments.morphing import Morpher
 from cplib.measures import Estimate, align, boundary_frame, clean_continua, neural_distance
 from cplib.results import Claim, Experiment, Job, Output, Results, Rule
 from cplib.seeds import stream
-from cplib.stimuli import interpolate
 
 KINDS = ACROSS, WITHIN = "two digits", "one digit"
 
@@ -52,21 +49,18 @@ def trial(settings: Settings, job: Job) -> Output:
     networks.train(model, x, y, **settings.options(), **job.training)
     morpher, random = Morpher(job.parent), stream(job.seed, "continua")
 
-    def morphs(start: NDArray[Any], end: NDArray[Any]) -> NDArray[Any]:
-        return morpher.decode(np.concatenate(interpolate(start, end, FRAMES).swapaxes(0, 1)))
-
     pairs = np.repeat(list(combinations(range(10), 2)), settings.per_pair, axis=0)
     left, right = random.permuted(pairs, axis=1).T
     first, second = random.integers(settings.n_examples, size=(2, len(pairs)))
     twin = (first + random.integers(1, settings.n_examples, len(pairs))) % settings.n_examples
     start = morpher.codes[left, first]
-    across = morphs(start, morpher.codes[right, second])
+    across = morpher.continua(start, morpher.codes[right, second], FRAMES)
     p = networks.posteriors(model, across).reshape(len(pairs), FRAMES, 10)
     p_left, p_right = (p[np.arange(len(pairs)), :, digit] for digit in (left, right))
     kept = clean_continua(p_left, p_right, threshold=settings.threshold, margin=MARGIN)
     if not kept.any():
         return Output({"curves": pd.DataFrame()})
-    within = morphs(start[kept], morpher.codes[left, twin][kept])
+    within = morpher.continua(start[kept], morpher.codes[left, twin][kept], FRAMES)
     read, boundaries, parts = networks.Probe(model, LAYERS), boundary_frame(p_left[kept]), []
     for kind, images in ((ACROSS, across[np.repeat(kept, FRAMES)]), (WITHIN, within)):
         for name, signal in {"pixels": images, **read(images)}.items():

@@ -160,8 +160,9 @@ def _statistic(
         )
     pilot = sampled_pairs(points, codes, _PILOT_PAIRS, stream(0, "pilot")).distance
     histograms = Histograms(Bins(pilot), points.n_items)
-    # Single precision is twice as fast, and its errors of 1e-7 matter only beside tiny distances.
-    dtype = np.float32 if pilot.min() > _SAFE_IN_FLOAT32 else np.float64
+    # Single precision is twice as fast. Its errors matter only to tiny distances, and to ties.
+    safe = pilot.min() > _SAFE_IN_FLOAT32 and len(np.unique(pilot)) > 0.98 * len(pilot)
+    dtype = np.float32 if safe else np.float64
     for pairs in all_pairs(points, codes, dtype):
         histograms.add(pairs, by_item=by_item)
     return _largest(histograms.total[1] - histograms.total[0]), histograms.by_item, None

@@ -28,9 +28,15 @@ def each_layer(
 ) -> Iterator[tuple[str, NDArray[Any]]]:
     """Yield each layer's name and activity, holding about 500 MB or one layer at a time."""
     inputs = as_input(model, x)
+    return _in_groups(model, inputs, _bytes_an_item(model, inputs, layers))
+
+
+def _in_groups(
+    model: keras.Model, inputs: NDArray[Any], sizes: dict[str, int]
+) -> Iterator[tuple[str, NDArray[Any]]]:
     groups: list[list[str]] = [[]]
     held = 0
-    for name, one in _bytes_an_item(model, inputs, layers).items():
+    for name, one in sizes.items():
         size = one * len(inputs)
         if groups[-1] and held + size > _BYTES_AT_ONCE:
             groups.append([])
@@ -83,18 +89,20 @@ def layer_categoricality(
     1.0
     """
     inputs = np.asarray(x)  # converted a part at a time, if it must be streamed
-    sizes = _bytes_an_item(model, inputs, layers).values()
+    sizes = _bytes_an_item(model, inputs, layers)
     codes = category_codes(labels, len(inputs))
-    if max(sizes) * len(inputs) <= _LARGEST_LAYER:
+    if max(sizes.values()) * len(inputs) <= _LARGEST_LAYER:
         found = {
             name: categoricality(
                 activity.reshape(len(codes), -1), codes, n_pairs=n_pairs, seed=seed
             )
-            for name, activity in each_layer(model, inputs, layers)
+            for name, activity in _in_groups(model, as_input(model, inputs), sizes)
         }
     else:
         probe = Probe(model, layers, batch_size=GROUP)
-        room = min(_LARGEST_LAYER // sum(sizes), _LARGEST_BLOCK, len(codes) // _FEWEST_BLOCKS)
+        room = min(
+            _LARGEST_LAYER // sum(sizes.values()), _LARGEST_BLOCK, len(codes) // _FEWEST_BLOCKS
+        )
         size = max(room, 2 * GROUP)
         if n_pairs is None:
             found = _in_blocks(probe, inputs, Blocks(codes, len(codes), size=size, seed=seed))

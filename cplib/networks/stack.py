@@ -71,6 +71,8 @@ class Stack:
         self._places = [[place[id(variable)] for variable in group] for group in groups]
         self._xla = xla = backend.suits_xla(model)
         self._run_steps = backend.compiled(self._steps, xla=xla)
+        # On a CPU, an epoch's one short batch is not worth the second that XLA takes to compile.
+        self._run_step = backend.compiled(self._steps, xla=xla and backend.device() != "cpu")
         self._predict = backend.compiled(backend.for_each_member(self._outputs), xla=xla)
 
     def start(self, members: Sequence[Values]) -> None:
@@ -119,7 +121,8 @@ class Stack:
         for first, last in pairwise(edges):
             batches = items[:, first * batch_size : last * batch_size]
             batches = batches.reshape(count, last - first, -1)
-            self.state, summed = self._run_steps(self.state, x, y, batches, settings[:, first:last])
+            run = self._run_step if last - first == 1 else self._run_steps
+            self.state, summed = run(self.state, x, y, batches, settings[:, first:last])
             total += np.asarray(summed, np.float64) * batches.shape[2]
         self.n_updates += len(t)
         return np.asarray(total / n)

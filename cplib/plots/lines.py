@@ -17,16 +17,16 @@ from cplib.plots.style import BLUE, GREEN, GREY, ORANGE, RED, by_depth
 
 def _band(values: pd.Series) -> tuple[float, float]:
     found = mean_interval(values)
-    return (
-        (math.nan, math.nan) if found.low is None or found.high is None else (found.low, found.high)
-    )
+    if len(values) < 3 or found.low is None or found.high is None:
+        return math.nan, math.nan
+    return found.low, found.high
 
 
 def curves(table: pd.DataFrame, x: str, y: str, *, ax: Axes | None = None, **options: Any) -> Axes:
     """Draw the mean of ``y`` against ``x``, in a band that is its 95% t interval.
 
-    Rows that share an ``x`` must be independent, such as one for each network. A single row gets
-    no band. The options are those of ``seaborn.lineplot``.
+    Rows that share an ``x`` must be independent, such as one for each network. Fewer than three
+    get no band. The options are those of ``seaborn.lineplot``.
     """
     ax = ax or plt.gca()
     options = {"color": GREY, "err_kws": {"linewidth": 0}, **options}
