@@ -135,11 +135,13 @@ page.numbers(
 page.claims(results, "3.3.2")
 
 # %% [markdown]
-# The rise is the paper's: the middle blocks gain
+# The rise is the paper's, down to the small dips at the first poolings. The middle blocks gain
 # {glue:text}`vgg-middle` from training, and the dense layers stand {glue:text}`vgg-dense` above the
-# best of the rest. The sample is too small to settle whether the first two blocks gain little, or
-# whether the untrained curve is flat. Our curves run a little higher throughout. With this few
-# photographs chance alone gives about the green line, and the sample is an easy one.
+# best of the rest. The untrained curve is flat, and close to the published one. The first two
+# blocks gain {glue:text}`vgg-early`, which is too near the edge of the rule to call.
+#
+# From the second block on, our trained curve runs about 0.1 above the paper's. The weights are
+# different and the sample is an easy one, and these runs cannot say which of the two is the cause.
 #
 # ### Would another index agree?
 #
@@ -170,10 +172,10 @@ page.claims(results, "Control")
 # - **Other weights.** The paper uses the VGG group's own, as Keras distributes them. By default we
 #   use torchvision's, which come from a separate training of the same network, with their own
 #   cropping and scaling of the pixels. `weights = "keras"` gives the paper's.
-# - **A small, easy sample.** The results that ship with the book come from part of a recompressed
-#   copy of ImageNet's validation set, with about three images a class. Most were once picked for
-#   tests that need correctly classified images, and many are stretched. Expect the last layers to
-#   read higher than on a random sample.
+# - **An easy sample.** The results that ship with the book come from 3,211 recompressed images of
+#   ImageNet's validation set, with about three images a class. Most were once picked for tests that
+#   need correctly classified images, and many are stretched. Expect the last layers to read higher
+#   than on a random sample.
 # - **Your rerun may use other images.** It reads `imagenet/val` in your data folder if you have
 #   one, and otherwise ImageNetV2 {cite:p}`recht2019`, which needs no account and is *harder* than
 #   the validation set.
@@ -249,9 +251,8 @@ def pair_counts(labels):
 exercises.check(pair_counts)
 at_random = np.random.default_rng(seed).integers(1000, size=(500, 16))
 print("Ours:", np.array(pair_counts(labels[blocks.items[0]])))
-print(
-    "At random:", np.mean([pair_counts(b) for b in at_random], axis=0).round(1)
-)
+within, between = np.mean([pair_counts(b) for b in at_random], axis=0)
+print(f"At random: {within:.1f} and {between:.1f}, on average")
 
 # %% [markdown] tags=["solution"]
 # Only about one random block in nine has any within-category pair. Blocks must be dealt by

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from cplib import networks, stimuli
-from cplib.networks import backend, noise, training
+from cplib.networks import backend, shortcuts, training
 
 X, Y = stimuli.gaussian_categories(20, dimensions=2, seed=0)
 
@@ -81,7 +81,7 @@ def test_models_whose_difference_would_be_ignored_are_refused():
 def test_the_trainers_noise_has_the_distribution_of_keras(kind):
     layer = getattr(keras.layers, kind)(0.2, seed=0)
     model = keras.Sequential([keras.Input([1000]), layer])
-    with noise.quick_dropout(model):
+    with shortcuts.taken(model):
         first, second = (np.asarray(model(np.ones((100, 1000)), training=True)) for _ in range(2))
         assert np.all(np.asarray(model(np.ones((2, 1000)))) == 1)
     assert "call" not in vars(layer)

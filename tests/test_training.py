@@ -6,7 +6,7 @@ import pytest
 
 from cplib import networks, stimuli
 from cplib.errors import CplibError, Diverged
-from cplib.networks import backend, training
+from cplib.networks import backend, shortcuts, training
 from cplib.networks.upsampling import UpsampledConv2D
 from cplib.seeds import stream
 
@@ -48,8 +48,9 @@ def test_a_layers_penalty_is_part_of_the_loss():
 
 
 def test_noise_is_on_and_new_at_every_step():
-    history = networks.train(small(dropout=0.5), X[:1], Y[:1], epochs=6, learning_rate=1e-12)
-    assert history.loss.round(5).nunique() > 3
+    model = networks.perceptron(X.shape[1:], [64], 1, dropout=0.5)
+    history = networks.train(model, X[:1], [0], epochs=6, learning_rate=1e-12)
+    assert history.loss.round(5).nunique() == 6
 
 
 def test_reaches_the_bayes_accuracy():
@@ -156,3 +157,22 @@ def test_fused_upsampling_equals_the_two_keras_layers(padding):
         model.set_weights(weights)
         outputs.append(np.asarray(model(x)))
     np.testing.assert_allclose(*outputs, atol=1e-4)
+
+
+@pytest.mark.parametrize("padding", ["valid", "same"])
+def test_a_large_convolution_has_keras_own_gradients(padding):
+    layer = keras.layers.Conv2D(50, 3, padding=padding)
+    model = keras.Sequential([keras.Input((32, 35, 48)), layer])
+    x = keras.ops.convert_to_tensor(
+        np.random.default_rng(0).normal(size=(19, 32, 35, 48)), "float32"
+    )
+
+    def loss(values):
+        return keras.ops.mean(model.stateless_call(values[1:], [], values[0])[0] ** 3), 0
+
+    values = [x, *map(keras.ops.convert_to_tensor, layer.get_weights())]
+    with shortcuts.taken(model):
+        assert ("convolution_op" in vars(layer)) == (backend.name() == "tensorflow")
+        quick = backend.with_gradient(loss)(values)[0]
+    for ours, theirs in zip(quick, backend.with_gradient(loss)(values)[0], strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-4 * np.abs(theirs).max())

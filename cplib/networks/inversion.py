@@ -18,6 +18,7 @@ from cplib.networks.readout import Probe, truncated
 MAX_DIMENSIONS = 16
 _BLOCK, _SMALL_BLOCK = 4096, 512  # inversions in one call; each size is compiled once
 _NUMBERS_AT_ONCE = 2**23
+_WORTH_XLA = 20_000  # inversions; fewer are done before it has compiled
 _MAX_STEPS = 60
 _TOLERANCE = 1e-3  # as a share of `reach`: a Newton step this short leaves an error of its square
 
@@ -31,7 +32,7 @@ class _Inverter:
     Targets drop out as they converge.
     """
 
-    def __init__(self, model: keras.Model, layer: str, reach: float) -> None:
+    def __init__(self, model: keras.Model, layer: str, reach: float, n_targets: int) -> None:
         shape = only_input(model).shape[1:]
         if len(shape) != 1 or not shape[0] or shape[0] > MAX_DIMENSIONS:
             raise ValueError(
@@ -40,7 +41,7 @@ class _Inverter:
             )
         self._reach = checks.positive("reach", reach)
         self._quiet = truncated(model, [layer])
-        self._derivatives = backend.compiled(self._expand)
+        self._derivatives = backend.compiled(self._expand, xla=n_targets > _WORTH_XLA)
 
     def _expand(self, x: Tensor, targets: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Return each row's error, with its gradient and Hessian."""
@@ -121,7 +122,8 @@ def invert(
         How far a search may go. With saturating units the error can fall for ever, and such
         searches end at this distance from their start.
     """
-    inverter, x = _Inverter(model, layer, reach), as_input(model, start)
+    x = as_input(model, start)
+    inverter = _Inverter(model, layer, reach, len(x))
     wanted = finite_array("targets", targets).astype(np.float32, copy=False)
     shape = len(x), *truncated(model, [layer]).outputs[0].shape[1:]
     if wanted.shape != shape:
@@ -137,8 +139,9 @@ def virtual_inputs(
     ``layer`` names the noise layer, or one after it. The noise comes from the model's own seeds,
     which advance. Returns shape ``(n_stimuli, n_samples, dimensions)``.
     """
-    inverter, stimuli = _Inverter(model, layer, reach), as_input(model, x)
+    stimuli = as_input(model, x)
     starts = np.repeat(stimuli, checks.integer("n_samples", n_samples, least=1), axis=0)
+    inverter = _Inverter(model, layer, reach, len(starts))
     noisy = Probe(model, layer, noise=True, batch_size=_BLOCK)
     units = int(np.prod(truncated(model, [layer]).outputs[0].shape[1:]))
     chunk = max(_NUMBERS_AT_ONCE // units // _BLOCK, 1) * _BLOCK

@@ -1,8 +1,5 @@
 """Cheap noise for training. TensorFlow's generator can take longer than all the rest of a step."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import keras
@@ -10,7 +7,7 @@ import numpy as np
 from keras import layers, ops
 
 from cplib.networks import backend
-from cplib.networks.backend import Tensor, all_layers
+from cplib.networks.backend import Tensor
 
 
 def uniform_like(x: Tensor, generator: keras.random.SeedGenerator) -> Tensor:
@@ -18,28 +15,9 @@ def uniform_like(x: Tensor, generator: keras.random.SeedGenerator) -> Tensor:
     return _hashed(_key(generator), x)
 
 
-@contextmanager
-def quick_dropout(model: keras.Model) -> Iterator[None]:
-    """Have Keras's dropout layers draw their noise here, from their own seeds, while tracing."""
-    swapped = [layer for layer in dict.fromkeys(all_layers(model)) if _is_plain_dropout(layer)]
-    for layer in swapped:
-        vars(layer)["call"] = partial(_drop, layer)
-    try:
-        yield
-    finally:
-        for layer in swapped:
-            del vars(layer)["call"]
+def drop(layer: Any, x: Tensor, training: bool = False) -> Tensor:
+    """Do the work of a ``Dropout`` or ``GaussianDropout`` layer, from its own seed."""
 
-
-def _is_plain_dropout(layer: keras.Layer) -> bool:
-    return (
-        type(layer) in (layers.Dropout, layers.GaussianDropout)
-        and 0 < layer.rate < 1
-        and getattr(layer, "noise_shape", None) is None
-    )
-
-
-def _drop(layer: Any, x: Tensor, training: bool = False) -> Tensor:
     def factors(key: Tensor, x: Tensor) -> Tensor:
         uniform, rate = _hashed(key, x), layer.rate
         if type(layer) is layers.Dropout:

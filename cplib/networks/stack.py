@@ -10,9 +10,8 @@ import numpy as np
 from keras import ops, tree
 from numpy.typing import ArrayLike, NDArray
 
-from cplib.networks import backend
+from cplib.networks import backend, shortcuts
 from cplib.networks.backend import Tensor
-from cplib.networks.noise import quick_dropout
 
 _BETA_1, _BETA_2 = 0.9, 0.999
 
@@ -149,7 +148,7 @@ class Stack:
         """Make one step of Adam, for one member."""
 
         def objective(weights: list[Tensor]) -> Any:
-            with quick_dropout(self._model):
+            with shortcuts.taken(self._model):
                 out, others, penalties = self._model.stateless_call(
                     weights, state.others, x, training=True, return_losses=True
                 )
