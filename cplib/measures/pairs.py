@@ -1,6 +1,7 @@
 """Pairs of items, within and between categories, with their distances."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,19 +79,25 @@ def all_pairs(points: Points, codes: Indices, dtype: type = np.float64) -> Itera
     within_weight, between_factor = item_weights(codes)
     side = int(np.clip(_TILE_NUMBERS // points.n_units, 8, _TILE_SIDE))
     blocks = np.split(np.arange(points.n_items), range(side, points.n_items, side))
-    for index, block in enumerate(blocks):
-        u: NDArray[Any] = points[block].astype(dtype, copy=False)
-        u_squares = half_square(u)
-        for columns in blocks[index:]:
-            v = u if columns is block else points[columns].astype(dtype, copy=False)
-            products, v_squares = u @ v.T, half_square(v)
+
+    def tiles() -> Iterator[Any]:
+        for index, block in enumerate(blocks):
+            u: NDArray[Any] = points[block].astype(dtype, copy=False)
+            for columns in blocks[index:]:
+                v = u if columns is block else points[columns].astype(dtype, copy=False)
+                distances = np.subtract(half_square(u)[:, None] + half_square(v), u @ v.T)
+                yield block, columns, rounded(distances)
+
+    with ThreadPoolExecutor(1) as helper:  # it measures the next tile while this one is counted
+        source = tiles()
+        coming = helper.submit(next, source, None)
+        while tile := coming.result():
+            (block, columns, distances), coming = tile, helper.submit(next, source, None)
             for start in range(0, len(block), _STRIP):
-                strip = slice(start, start + _STRIP)
-                rows = block[strip, None]
-                distance = u_squares[strip, None] + v_squares - products[strip]
+                rows = block[start : start + _STRIP, None]
                 within = codes[rows] == codes[columns]
                 weight = between_factor[rows] * between_factor[columns]
                 np.copyto(weight, within_weight[rows], where=within)
                 if columns is block:
                     weight *= rows < columns
-                yield Pairs(rows, columns[None], within, weight, rounded(distance))
+                yield Pairs(rows, columns[None], within, weight, distances[start : start + _STRIP])

@@ -1,9 +1,11 @@
 """Categoricality: how far within-category distances lie from between-category ones."""
 
+import os
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import ThreadpoolController
 
 from cplib import checks
 from cplib.measures.distance import Points
@@ -163,8 +165,11 @@ def _statistic(
     # Single precision is twice as fast. Its errors matter only to tiny distances, and to ties.
     safe = pilot.min() > _SAFE_IN_FLOAT32 and len(np.unique(pilot)) > 0.98 * len(pilot)
     dtype = np.float32 if safe else np.float64
-    for pairs in all_pairs(points, codes, dtype):
-        histograms.add(pairs, by_item=by_item)
+    blas = ThreadpoolController().select(user_api="blas")
+    threads = min([(os.cpu_count() or 1) - 1, *(one["num_threads"] for one in blas.info())])
+    with blas.limit(limits=max(threads, 1)):  # which leaves a core free for the counting
+        for pairs in all_pairs(points, codes, dtype):
+            histograms.add(pairs, by_item=by_item)
     return _largest(histograms.total[1] - histograms.total[0]), histograms.by_item, None
 
 
