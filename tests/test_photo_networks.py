@@ -1,5 +1,6 @@
 """The networks for photographs, and the statistics of their experiments."""
 
+import keras
 import numpy as np
 import pandas as pd
 import pytest
@@ -105,3 +106,11 @@ def test_a_protocol_that_is_no_fair_test_gets_a_value_and_no_verdict():
     assert found.high < 0.93  # outside the rule
     assert found.verdict == "inconclusive"
     assert found.basis.endswith("no fair test: another protocol")
+
+
+def test_the_untrained_vgg_starts_in_glorots_range():
+    model = networks.vgg16(None, size=32)
+    for name in ("block2_conv1", "fc1"):
+        ours = model.get_layer(name).get_weights()[0]
+        theirs = np.asarray(keras.initializers.GlorotUniform(0)(ours.shape))
+        assert [ours.min(), ours.max()] == pytest.approx([theirs.min(), theirs.max()], rel=1e-3)

@@ -31,7 +31,9 @@ def vgg16(weights: str | None = "timm", *, size: int = 224, seed: int = 0) -> ke
         checks.one_of("weights", weights, _MODES)
         path = datasets.fetch(f"vgg16_{weights}")
     shape = (checks.integer("size", size, least=32), size, 3)
-    model = keras.applications.VGG16(weights=None, input_shape=shape)
+    # Copied from a small one, since drawing weights only to replace them costs a gigabyte.
+    small = keras.applications.VGG16(weights=None, input_shape=(32, 32, 3))
+    model = keras.models.clone_model(small, keras.Input(shape), _with_zeros)
     if path is None:
         _randomise(model, stream(seed, "network"))
         return model
@@ -58,11 +60,20 @@ def vgg16_input(images: ArrayLike, weights: str = "timm") -> NDArray[Any]:
     return np.asarray(prepare(pixels, "channels_last", _MODES[weights]))
 
 
+def _with_zeros(layer: keras.Layer) -> keras.Layer:
+    zeros = {"kernel_initializer": "zeros"} if layer.weights else {}
+    return type(layer).from_config(layer.get_config() | zeros)
+
+
 def _randomise(model: keras.Model, random: np.random.Generator) -> None:
     for layer in model.layers:
         if layer.weights:
-            start = keras.initializers.GlorotUniform(int(random.integers(2**31 - 2)))
-            layer.kernel.assign(start(layer.kernel.shape))
+            # Glorot's range, drawn in place: TensorFlow would keep the memory of its copies.
+            *taps, n_in, n_out = layer.kernel.shape
+            kernel = random.random(layer.kernel.shape, np.float32)
+            kernel -= 0.5
+            kernel *= 2 * np.sqrt(6 / (np.prod(taps) * (n_in + n_out)))
+            layer.kernel.assign(kernel)
 
 
 def _load_timm(model: keras.Model, path: Path) -> None:
