@@ -48,6 +48,7 @@ parts:
   - caption: Reference
     chapters:
       - file: scoreboard
+      - file: runs
       - file: differences
       - file: glossary
       - file: api

@@ -106,11 +106,12 @@ page.figure(
 )
 
 # %% [markdown]
-# Now walk along one of them yourself. Find the frame where *you* stop seeing a 3, and compare it
-# with where the layers' distances peak.
+# Now walk along one of them yourself: the one whose peak is of middling height. Find the frame
+# where *you* stop seeing a 3, and compare it with where the layers' distances peak.
 
 # %% tags=["hide-input"]
-chosen = np.flatnonzero(kept)[0]
+by_peak = np.flatnonzero(kept)[aligned[:, 9:11].mean(axis=1).argsort()]
+chosen = by_peak[len(by_peak) // 2]
 walk = frames.reshape(100, 50, 28, 28, 1)[chosen]
 page.interactive(
     interactive.scrubber(

@@ -84,9 +84,8 @@ plots.layer_profile(profile, ax=left)
 plots.continuum(networks.activations(model, frames), ax=right)
 page.figure(
     fig,
-    "Each layer's categoricality with its 95% interval, and its neural distance along a fade "
-    "from a 3 to a 9.",
-    alt="Categoricality rises over three layers, and the distance peaks in mid-continuum.",
+    "Each layer's categoricality, and its distance along a fade from 3 to 9.",
+    alt="Categoricality rises by layer, and distance peaks in mid-fade.",
 )
 
 # %% [markdown]
@@ -123,7 +122,7 @@ plots.continuum({"recorded cells": means}, ax=ax)
 page.figure(
     fig,
     "Neural distance between the mean responses to neighbouring morphs.",
-    alt="The distance peaks between the sixth and the seventh morph, where the label changes.",
+    alt="The distance peaks in the middle, where the label changes.",
 )
 
 # %% [markdown]
@@ -134,15 +133,18 @@ page.figure(
 #
 # ```python
 # import torch
+# from torch import nn
 #
 # import cplib
 #
-# net = torch.nn.Sequential(torch.nn.Linear(20, 50), torch.nn.ReLU(), torch.nn.Linear(50, 2))
+# net = nn.Sequential(nn.Linear(20, 50), nn.ReLU(), nn.Linear(50, 2))
 # labels = torch.arange(200) % 2
 # x = torch.randn(200, 20) + labels[:, None]
 #
 # activity = {}
-# net[1].register_forward_hook(lambda _, __, out: activity.update(hidden=out.cpu().numpy()))
+# net[1].register_forward_hook(
+#     lambda layer, inputs, output: activity.update(hidden=output.cpu().numpy())
+# )
 # with torch.no_grad():
 #     net.eval()(x)  # eval() switches dropout off
 # print(cplib.categoricality(activity["hidden"], labels))

@@ -30,7 +30,7 @@ def opened(browser, path, width=1280, scheme="light"):
     page.goto(path.as_uri())
     yield page
     assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert not faults
+    assert not faults, faults
     page.close()
 
 

@@ -178,3 +178,9 @@ def test_the_self_test_recovers_a_planted_observer(pages, chromium, view):
         assert browser.data(frame, "named", "y") == [0] * 5 + [1] * 3
         assert browser.data(frame, "told", "y") == [0, 0, 0, 0, 1, 0, 0]
         browser.figure(page)
+
+
+def test_the_page_of_runs_has_every_experiment(pages):
+    rows = [[cell.text for cell in row.select("td")] for row in pages[1]["runs"].select("tbody tr")]
+    assert sorted(row[0] for row in rows) == sorted(experiments.EXPERIMENTS)
+    assert all("scale smoke" in row[1] and row[2] == "other settings" for row in rows)

@@ -194,7 +194,7 @@ EXPERIMENT = Experiment(
     trial=trial,
     scales={
         "smoke": {Settings("tiny", epochs=5): 1},
-        "quick": {Settings("mlxtend"): 3},
+        "quick": {Settings("mlxtend", example=3): 3},  # its first plainly written 4 and 9
         "reference": {Settings(): 5},
         "paper": {Settings(): 10},
     },

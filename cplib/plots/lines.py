@@ -105,7 +105,7 @@ def continuum(activity: Mapping[str, ArrayLike], *, ax: Axes | None = None) -> A
     """
     ax = ax or plt.gca()
     for name, colour in by_depth(list(activity)).items():
-        steps = neural_distance(activity[name])
+        steps, colour = neural_distance(activity[name]), colour if len(activity) > 1 else GREY
         ax.plot(np.arange(len(steps)) + 0.5, steps, color=colour, label=name.replace("_", " "))
     ax.set(xlabel="frame", ylabel="neural distance", ylim=(0, None))
     ax.legend()

@@ -18,4 +18,4 @@ def setup(app: Sphinx) -> dict[str, Any]:
 def _load_scripts_once(app: Sphinx, page: str, template: str, context: Any, tree: Any) -> None:
     """Jupyter Book adds some scripts twice, and a constant declared twice is an error."""
     scripts = context["script_files"]
-    scripts[:] = {(one.filename, one.attributes.get("body")): one for one in scripts}.values()
+    scripts[:] = {one.filename or one.attributes.get("body"): one for one in scripts}.values()

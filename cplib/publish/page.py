@@ -2,6 +2,7 @@
 
 import html
 import io
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
@@ -125,5 +126,14 @@ def provenance(results: Results) -> None:
         "date": distinct(one["date"] for one in about),
     }
     display(
-        Markdown("\n".join(f"- {name}: {wording.escape(fact)}" for name, fact in facts.items()))
+        Markdown("\n".join(f"- {name}: {wording.escape(fact)}" for name, fact in facts.items())),
+        metadata={"cplib": {"provenance": [facts | {"protocol": _beside_the_paper(results)}]}},
     )
+
+
+def _beside_the_paper(results: Results) -> str:
+    asked = Counter(task.protocol for task in results.study.tasks)
+    paper = results.study.experiment.scales["paper"]
+    if set(asked) != set(paper):
+        return "other settings"
+    return "the same" if all(asked[one] >= n for one, n in paper.items()) else "fewer trials"

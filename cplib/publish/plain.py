@@ -2,7 +2,8 @@
 
 import copy
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import zip_longest
 from typing import Any
 
 from myst_nb.ext.glue import extract_glue_data_cell
@@ -17,6 +18,12 @@ from cplib.publish.book import Book
 
 _CODE_OR_ROLE = re.compile(r"^```\w*\n.*?^```$|\{([\w:]+)\}`([^`]+)`", re.M | re.S)
 _DIRECTIVE = re.compile(r"^(`{3,}|:{3,})\{([\w-]+)\} *(.*)\n(?::.*\n)*((?s:.*?))^\1$", re.M)
+_QUIET = """# Keep the libraries' start-up messages off the page.
+import os
+import warnings
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+warnings.filterwarnings("ignore", "IProgress not found")"""
 
 
 def notebooks(book: Book, executed: Mapping[str, NotebookNode]) -> dict[str, NotebookNode]:
@@ -44,12 +51,25 @@ def notebooks(book: Book, executed: Mapping[str, NotebookNode]) -> dict[str, Not
         if writer.cited:
             lines = sorted(map(_reference, writer.cited.values()))
             notebook.cells.append(new_markdown_cell("\n".join(["## References\n", *lines])))
+        first = [new_code_cell(_QUIET)]
         if source := hosting.install_source(book):
-            notebook.cells.insert(1, new_code_cell(hosting.INSTALL.format(source)))
+            first.append(new_code_cell(hosting.INSTALL.format(source)))
+        if notice := notebook.metadata.cplib.notice:
+            first.insert(0, new_markdown_cell(f"> {notice}"))
+        notebook.cells = [*notebook.cells[:1], *first, *_with_room(notebook.cells[1:])]
         notebook.metadata = {"kernelspec": notebook.metadata.kernelspec}
         for number, cell in enumerate(notebook.cells):
             cell.id = f"cell-{number}"  # so that exporting twice gives the same files
     return copies
+
+
+def _with_room(cells: list[NotebookNode]) -> Iterator[NotebookNode]:
+    """Follow an exercise that has no code with a cell to answer in."""
+    for cell, after in zip_longest(cells, cells[1:]):
+        yield cell
+        prompt = cell.cell_type == "markdown" and coursework.role(cell) == "exercise"
+        if prompt and not (after and after.cell_type == "code"):
+            yield new_code_cell("# Your code")
 
 
 class _Writer:

@@ -1,5 +1,7 @@
 """The scoreboard, gathered from the chapters as they ran, so that the two always agree."""
 
+from typing import Any
+
 from nbformat import NotebookNode
 
 from cplib.publish import wording
@@ -8,16 +10,34 @@ from cplib.results import Finding
 
 def findings_of(notebook: NotebookNode) -> list[Finding]:
     """Return the findings that a chapter showed with ``page.claims``."""
+    return [Finding(**fields) for fields in _shown(notebook, "findings")]
+
+
+def _shown(notebook: NotebookNode, kind: str) -> list[dict[str, Any]]:
     return [
-        Finding(**fields)
+        fields
         for cell in notebook.cells
         for output in cell.get("outputs", [])
-        for fields in output.get("metadata", {}).get("cplib", {}).get("findings", [])
+        for fields in output.get("metadata", {}).get("cplib", {}).get(kind, [])
     ]
 
 
+def _runs(notebooks: dict[str, NotebookNode]) -> str:
+    """Tabulate what each experiment's results came from, linked to its first chapter."""
+    rows: dict[str, list[str]] = {}
+    for name, notebook in notebooks.items():
+        for facts in _shown(notebook, "provenance"):
+            experiment, _, trials = map(wording.escape, facts["experiment"].partition(", "))
+            rest = [
+                wording.escape(facts[key]) for key in ("protocol", "data", "device", "CPU time")
+            ]
+            rows.setdefault(experiment, [f"[{experiment}](/{name}.ipynb)", trials, *rest])
+    header = ["Experiment", "Trials", "Beside the `paper` scale", "Data", "Device", "CPU time"]
+    return wording.markdown_table(header, rows.values()) if rows else ""
+
+
 def fragments(notebooks: dict[str, NotebookNode]) -> dict[str, str]:
-    """Return the Markdown files that text pages include: the tables, and the tally alone."""
+    """Return the Markdown files that text pages include: the claims, their tally, and the runs."""
     sections: list[str] = []
     everything: list[Finding] = []
     for name, notebook in notebooks.items():
@@ -31,7 +51,8 @@ def fragments(notebooks: dict[str, NotebookNode]) -> dict[str, str]:
                 wording.claims_table(found),
                 wording.sources(found),
             ]
-    return {"scoreboard.md": "\n\n".join(sections), "tally.md": f"**{wording.tally(everything)}.**"}
+    tally = f"**{wording.tally(everything)}.**"
+    return {"scoreboard.md": "\n\n".join(sections), "tally.md": tally, "runs.md": _runs(notebooks)}
 
 
 def _title(notebook: NotebookNode) -> str:

@@ -16,7 +16,7 @@ def panel(height: int, **options: Any) -> Any:
     """Return axes that fill the width, with no tools to catch a scrolling finger."""
     made = figure(height=height, tools="", toolbar_location=None, **WIDE, **options)
     made.grid.visible, made.outline_line_color = False, None
-    made.axis.axis_label_text_font_style = "normal"
+    made.axis.axis_label_text_font_style, made.axis.minor_tick_line_color = "normal", None
     return made
 
 

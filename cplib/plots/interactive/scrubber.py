@@ -25,7 +25,8 @@ def scrubber(
     ):
         naming.line(np.arange(n), p, color=colour, line_dash=dash, line_width=2, legend_label=name)
     telling = panel(230, x_range=naming.x_range, y_axis_label="neural distance", min_border_left=65)
-    telling.xaxis.axis_label = "frame"
+    telling.xaxis.axis_label, telling.y_range.start = "frame", 0
+    telling.yaxis.formatter.use_scientific = False
     for name, colour in by_depth(list(distances)).items():
         middles, steps = np.arange(n - 1) + 0.5, distances[name]
         telling.line(middles, steps, color=to_hex(colour), line_width=2, legend_label=name)
