@@ -124,8 +124,8 @@ page.figure(
     fig,
     "**The paper's Fig. D.1, redrawn.** The published values have an axis of their own. With "
     "several seeds, bands are 95% intervals over them; with one there is no band.",
-    alt="Accuracy against the dropout rate at three sites. As published it falls fastest for the "
-    "input. In our small networks it falls fastest for the hidden layers.",
+    alt="Accuracy against the dropout rate at three sites. It falls fastest for the input and "
+    "slowest for layer 2, in the paper and here. Only the paper's curves rise first.",
 )
 means = runs.groupby(["site", "rate"])[list(study.SCORES)].mean()
 best = pd.DataFrame(
@@ -140,14 +140,14 @@ page.table(best.set_axis(names).rename_axis("best rate"))
 page.claims(results)
 
 # %% [markdown]
-# The results that ship with the book do *not* look like the paper's. Their hidden layers have an
-# eighth of the units and little training, and they do best with no dropout at all. It is the input,
-# with its 3,072 redundant pixels, that tolerates most. So depth is not all that sets a layer's
-# tolerance: width or training may matter too, and these runs cannot say which.
+# The order of tolerance is the paper's, by both scores. Accuracy falls fastest with dropout at the
+# input, and slowest with it in layer 2. The best rates cannot be judged. After only 12 epochs these
+# networks have not begun to overfit, so dropout has little to offer, and every curve peaks at or
+# near zero. For the same reason, "tolerance" here is partly how much the noise slows learning.
 #
-# We count so small a protocol as no fair test of the paper. For the claims on tolerance we decided
-# that after seeing these runs. Taken at face value, the first would be not reproduced and the
-# second reproduced.
+# Width matters too. At the `quick` scale, whose layers have an eighth of the units and less
+# training, it is the input that tolerates most. We count narrower layers as no fair test of the
+# paper, and decided that after seeing such runs.
 #
 # The paper's own evidence for the last step is thin. It trains the setting with 0.2 everywhere
 # three times, once for each curve, and the three differ by 0.001: as much as any best rate's lead.

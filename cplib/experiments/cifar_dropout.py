@@ -55,7 +55,7 @@ class Settings(Protocol):
         return [rate for rate in RATES.tolist() if rate != USUAL or not self.site]
 
     def seconds(self) -> float:
-        an_image = 3e-5 + 9e-8 * self.width * (3072 + self.width) / 1024
+        an_image = 5e-5 + 6e-8 * self.width * (3072 + self.width) / 1024
         n_images = 700 if self.images == "tiny" else self.n_train + 3000
         return 10 + len(self.rates()) * self.epochs * n_images * an_image
 
