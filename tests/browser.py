@@ -50,3 +50,9 @@ def figure(page):
 def data(frame, source, column):
     code = "([s, c]) => Array.from(Bokeh.documents[0].get_model_by_name(s).data[c], v => v.length ? Array.from(v) : v)"  # noqa: E501
     return frame.evaluate(code, [source, column])
+
+
+def wait_for_data(frame, source, column, expected):
+    """Callbacks run a moment after the key press, so fail only if the values never come."""
+    code = "([s, c, v]) => Bokeh.documents[0].get_model_by_name(s).data[c].join() == v.join()"
+    frame.wait_for_function(code, arg=[source, column, expected])

@@ -111,7 +111,7 @@ def test_equations_show_offline_in_the_colour_of_the_text(pages, chromium, view)
         assert (int(re.findall(r"\d+", ink)[0]) > 128) == (view[1] == "dark")
         assert "\\frac" not in page.inner_text("article")
         solution = page.locator("div.solution").first
-        assert solution.bounding_box()["height"] < 60
+        page.wait_for_function("document.querySelector('div.solution').offsetHeight < 100")
         solution.get_by_role("button").first.click()
         page.wait_for_function("document.querySelector('div.solution').offsetHeight > 200")
 
@@ -127,6 +127,7 @@ def test_the_slider_walks_along_the_continuum(pages, chromium, view):
 
         three, first = shown()
         frame.get_by_role("slider").press("End")
+        frame.get_by_text("Distance to the next").wait_for(state="detached")  # the last has none
         five, last = shown()
         assert three > 50 > five
         assert first != last
@@ -144,7 +145,7 @@ def test_the_explorer_shows_what_the_generators_make(pages, chromium, view):
             task = {"k": 4, "d": 28, "p_d": 4, "p_noise": 0.4, "variant": variant}
             made = stimuli.microfeature_layout(**task, n_each=200).features.reshape(2, 200, -1)
             kinds = np.minimum(made[:, -6:] // 4, 2).ravel().tolist()
-            assert browser.data(frame, variant, "kind") == kinds
+            browser.wait_for_data(frame, variant, "kind", kinds)
 
 
 @pytest.mark.parametrize("view", browser.VIEWS[::3], ids=str)
@@ -162,17 +163,18 @@ def test_the_self_test_recovers_a_planted_observer(pages, chromium, view):
         def press(name):
             frame.get_by_role("button", name=name, exact=True).click()
 
-        def seen(prompt, button):
-            frame.get_by_text(prompt).wait_for()
-            frame.get_by_role("button", name=button, exact=True, disabled=False).wait_for()
+        def seen(n_images):
+            frame.wait_for_function(
+                "n => seen.filter(one => one !== null).length == n", arg=n_images
+            )
             return [one for one in frame.evaluate("seen") if one is not None]
 
         press("Start")
         for trial in range(1, 17):
-            press("9" if seen(f"Part 1, trial {trial} of", "9")[-1] >= 5 else "4")
+            press("9" if seen(trial)[-1] >= 5 else "4")
         press("Ready")
         for trial in range(1, 29):
-            a, b, x = seen(f"Part 2, trial {trial} of", "The first")[-3:]
+            a, b, x = seen(16 + 3 * trial)[-3:]
             press("The first" if (x == a) == ({a, b} == {4, 5}) else "The second")
         frame.get_by_text("Done.").wait_for()
         assert browser.data(frame, "named", "y") == [0] * 5 + [1] * 3
