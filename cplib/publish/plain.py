@@ -87,17 +87,21 @@ class _Writer:
     def _role(self, role: str, content: str) -> str:
         if role.startswith("glue"):
             page, _, key = content.rpartition("::")
+            key, _, form = key.partition(":")
             values = self._glued.get(page.removesuffix(".ipynb") or self._name, {})
             if key not in values:
                 raise CplibError(f"{self._name} quotes {content!r}, which no cell glues.")
-            return values[key]
+            text_form = not form or form.endswith("s")
+            return (
+                values[key] if text_form else format(float(values[key]), form.replace("d", ".0f"))
+            )
         if role.startswith("cite"):
-            keys = re.split(r"\s*,\s*", content)
+            keys = re.split(r"\s*,\s*", re.sub(r"\{.*?\}", "", content).strip())
             check_known("citation", keys, self._works)
             self.cited |= {key: self._works[key] for key in keys}
             form = "{} ({})" if role == "cite:t" else "{}, {}"
             text = "; ".join(
-                form.format(_authors(self._works[k]), self._works[k].fields["year"]) for k in keys
+                form.format(_authors(self._works[k]), _year(self._works[k])) for k in keys
             )
             return text if role == "cite:t" else f"({text})"
         return f"${content}$" if role == "math" else f"*{content.split('<')[0].strip()}*"
@@ -113,15 +117,19 @@ def _text(latex: str) -> str:
 
 
 def _authors(work: Any) -> str:
-    people = work.persons.get("author") or work.persons["editor"]
+    people = work.persons.get("author") or work.persons.get("editor", [])
     names = [_text(" ".join(one.prelast_names + one.last_names)) for one in people]
-    return f"{names[0]} et al." if len(names) > 2 else " and ".join(names)
+    return f"{names[0]} et al." if len(names) > 2 else " and ".join(names) or str(work.key)
+
+
+def _year(work: Any) -> str:
+    return str(work.fields.get("year", "n.d."))
 
 
 def _reference(work: Any) -> str:
     fields = work.fields
     where = [_text(fields[k]) for k in ("journal", "booktitle", "publisher") if k in fields]
-    parts = [f"{_authors(work)} ({fields['year']})", _text(fields["title"]), *where[:1]]
+    parts = [f"{_authors(work)} ({_year(work)})", _text(fields.get("title", "")), *where[:1]]
     return f"- {'. '.join(parts)}."
 
 

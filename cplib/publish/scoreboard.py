@@ -1,5 +1,6 @@
 """The scoreboard, gathered from the chapters as they ran, so that the two always agree."""
 
+import re
 from typing import Any
 
 from nbformat import NotebookNode
@@ -27,7 +28,8 @@ def _runs(notebooks: dict[str, NotebookNode]) -> str:
     rows: dict[str, list[str]] = {}
     for name, notebook in notebooks.items():
         for facts in _shown(notebook, "provenance"):
-            experiment, _, trials = map(wording.escape, facts["experiment"].partition(", "))
+            status = re.sub(r", \d+ shipped with cplib", "", facts["experiment"])
+            experiment, _, trials = map(wording.escape, status.partition(", "))
             rest = [
                 wording.escape(facts[key]) for key in ("protocol", "data", "device", "CPU time")
             ]
