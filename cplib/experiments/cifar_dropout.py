@@ -223,7 +223,7 @@ EXPERIMENT = Experiment(
     scales={
         "smoke": _sweep(1, images="tiny", n_train=256, width=8, epochs=2, learning_rate=1e-3),
         "quick": _sweep(1, n_train=5000, width=128, epochs=15, learning_rate=5e-4),
-        "reference": _sweep(1, epochs=12),
+        "reference": _sweep(1, epochs=30),
         "paper": _sweep(10),
     },
     claims=[claim for score in SCORES for claim in _claims(score)],
