@@ -255,7 +255,7 @@ EXPERIMENT = Experiment(
     scales={
         "smoke": {Settings("tiny", epochs=10, per_pair=2, threshold=0.3): 1},
         "quick": {Settings("mlxtend", per_pair=20): 3},
-        "reference": {Settings(): 5},
+        "reference": {Settings(): 10},
         "paper": {Settings(): 10},
     },
     claims=CLAIMS,
