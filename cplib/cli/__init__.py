@@ -13,6 +13,7 @@ from cplib import datasets, experiments, results
 from cplib.cli.options import parser
 from cplib.errors import CplibError, check_known
 from cplib.publish import wording
+from cplib.results import verification
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -133,6 +134,17 @@ def _claims(options: argparse.Namespace) -> None:
     print(json.dumps(list(map(asdict, flat)), indent=2) if options.json else wording.tally(flat))
 
 
+def _verify(options: argparse.Namespace) -> None:
+    chosen = [experiments.get(name) for name in dict.fromkeys(options.names)]
+    chosen = chosen or [*filter(verification.is_quick_to_verify, experiments.EXPERIMENTS.values())]
+    chosen = [one for one in chosen if _has_data(verification.rerun_of(one), options)]
+    found = verification.verify(chosen, jobs=options.jobs, yes=options.yes)
+    for one in found:
+        print(f"{one.experiment}: {wording.agreement(one)}")
+    if unlike := [one.experiment for one in found if not one.agrees]:
+        raise CplibError(f"The rerun differs from its record: {', '.join(unlike)}.")
+
+
 def _line(finding: results.Finding) -> str:
     spread = ", ".join(filter(None, [wording.interval(finding), finding.basis]))
     figure = finding.figure and f"Fig. {finding.figure}. "
@@ -155,10 +167,13 @@ def _studies(options: argparse.Namespace) -> list[results.Study]:
         )
         for experiment in chosen
     ]
-    return [study for study in studies if not options.offline or _has_data(study, options)]
+    return [study for study in studies if _has_data(study, options)]
 
 
 def _has_data(study: results.Study, options: argparse.Namespace) -> bool:
+    """With --offline, tell whether a study can do without downloads, and say so if not."""
+    if not options.offline:
+        return True
     if absent := results.downloads_for([study], fresh=options.fresh, own=options.own):
         print(f"{study.experiment.name}: left out, without {', '.join(absent)}", file=sys.stderr)
     return not absent
@@ -177,5 +192,5 @@ def _parameters(options: argparse.Namespace) -> dict[str, Any]:
 
 _COMMANDS = {
     command.__name__[1:]: command
-    for command in (_analyze, _build, _claims, _export, _fetch, _init, _run)
+    for command in (_analyze, _build, _claims, _export, _fetch, _init, _run, _verify)
 }

@@ -27,12 +27,13 @@ def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="cplib", description=cplib.__doc__)
     top.add_argument("--version", action="version", version=cplib.__version__)
     commands = top.add_subparsers(required=True, dest="command", metavar="COMMAND")
-    build, run, claims, fetch, analyze, init, export = (
+    build, run, claims, verify, fetch, analyze, init, export = (
         commands.add_parser(name, help=summary, description=summary)
         for name, summary in {
             "build": "run the chapters and render the book",
             "run": "train experiments without building the book",
             "claims": "judge the papers' claims",
+            "verify": "retrain a recorded trial of each short experiment, and compare the two",
             "fetch": "download data sets",
             "analyze": "measure your own table of activity, or your own Keras model",
             "init": "make a copy of the book to edit",
@@ -43,7 +44,7 @@ def parser() -> argparse.ArgumentParser:
         sub.add_argument("folder", type=Path, metavar="DIR", help="no file in it is overwritten")
     for subs, noun, names in (
         ((build, export), "CHAPTER", ["from _toc.yml"]),
-        ((run, claims), "EXPERIMENT", experiments.EXPERIMENTS),
+        ((run, claims, verify), "EXPERIMENT", experiments.EXPERIMENTS),
         ((fetch,), "DATASET", datasets.DOWNLOADS),
     ):
         for sub in subs:
@@ -52,17 +53,21 @@ def parser() -> argparse.ArgumentParser:
                 nargs="*",
                 default=[],
                 metavar=noun,
-                help=f"{', '.join(names)} (default: all)",
+                help=f"{', '.join(names)} (default: all{' short ones' * (sub is verify)})",
             )
     for sub in (build, export, run, claims):
         _add_training(sub)
-    for sub in (build, export, run, claims, fetch):
+    for sub in (build, export, run, claims, verify):
+        sub.add_argument("--jobs", type=_count, metavar="N", help="processes (default: one a core)")
+        sub.add_argument("--offline", action="store_true", help="do without what needs a download")
+    for sub in (build, export, run, claims, verify, fetch):
         sub.add_argument("--yes", action="store_true", help="agree to long work, large downloads")
     for sub in (build, export, run):
         sub.add_argument("--fresh", action="store_true", help="retrain, ignoring stored results")
     for sub in (build, export):
         sub.add_argument("--student", action="store_true", help="leave out the solutions")
     claims.set_defaults(fresh=False)
+    verify.set_defaults(fresh=False, own=False)
     run.add_argument("--time-limit", type=_duration, metavar="T", help="stop after 90s, 10m, 2h...")
     run.add_argument("--record", action="store_true", help="add to the results that cplib ships")
     run.add_argument("--dry-run", action="store_true", help="list what is missing, and its time")
@@ -84,9 +89,7 @@ def _add_training(sub: argparse.ArgumentParser) -> None:
         metavar=("NAME", "VALUE"),
         help="change a parameter, such as seed or epochs",
     )
-    sub.add_argument("--jobs", type=_count, metavar="N", help="processes (default: one a core)")
     sub.add_argument("--own", action="store_true", help="use your trials, not the shipped ones")
-    sub.add_argument("--offline", action="store_true", help="do without what needs a download")
 
 
 def _add_analysis(sub: argparse.ArgumentParser) -> None:
@@ -107,6 +110,6 @@ def _add_analysis(sub: argparse.ArgumentParser) -> None:
     add("--images", type=Path, metavar="DIR", help="holds a folder of images for each class")
     add("--layers", nargs="+", action="extend", metavar="NAME", help="default: all hidden layers")
     scales = ("0-1", "0-255", "centred", "caffe", "torch")
-    add("--pixels", choices=scales, help="default: 0-1, or 0-255 if the model rescales")
+    add("--pixels", choices=scales, help="default: 0-1, or 0-255 if the model scales down")
     add("--size", type=_count, metavar="N", help="in pixels, for a model that takes any size")
     add("--per-class", type=_count, metavar="N", help="use the first N images of each class")

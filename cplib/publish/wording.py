@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from cplib.datasets import DOWNLOADS
 from cplib.results import Finding, Plan, Results
 from cplib.results.claims import VERDICTS
+from cplib.results.verification import Agreement
 
 
 def number(value: float | None) -> str:
@@ -77,6 +78,16 @@ def plan(missing: Plan, jobs: int) -> str:
     lines += [f"To download: {n}, {DOWNLOADS[n].megabytes:,} MB" for n in missing.downloads]
     total = f"{duration(missing.seconds(jobs))} on {count(jobs, 'core')}"
     return "\n".join([*lines, f"In all: {count(len(missing.tasks), 'trial')}, about {total}."])
+
+
+def agreement(found: Agreement) -> str:
+    """Say how a rerun compares with its record."""
+    if not found.share:
+        return "identical to its record"
+    if found.share == math.inf:
+        return f"DIFFERS: {found.column} is missing, or is not what every recorded seed has"
+    verdict = "agrees within the spread between seeds" if found.agrees else "DIFFERS"
+    return f"{verdict} (the widest gap is {found.share:.1%} of its limit, in {found.column})"
 
 
 def originality(original: object) -> str:

@@ -16,8 +16,10 @@ IGNORE_RECORDED = "CPLIB_IGNORE_RECORDED"
 class Lookup:
     """Finds trials: shipped ones by key, and the user's only while their inputs are unchanged."""
 
-    def __init__(self, *, recorded: bool = True, cached: bool = True) -> None:
-        self.user = Store(cache_folder())
+    def __init__(
+        self, *, recorded: bool = True, cached: bool = True, user: Store | None = None
+    ) -> None:
+        self.user = user or Store(cache_folder())
         self._recorded = recorded and not os.environ.get(IGNORE_RECORDED)
         self._cached = cached
         self._code = cache(provenance.code_fingerprint)

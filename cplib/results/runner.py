@@ -20,7 +20,7 @@ from cplib.results.cluster import Cluster
 from cplib.results.collection import Results
 from cplib.results.experiment import Study, Task
 from cplib.results.lookup import Lookup
-from cplib.results.store import RECORDED, Output, Trial, digest
+from cplib.results.store import RECORDED, Output, Store, Trial, digest
 
 _LONG_SECONDS = 3600
 
@@ -52,6 +52,7 @@ def run(
     time_limit: float | None = None,
     record: bool = False,
     yes: bool = False,
+    store: Store | None = None,
 ) -> list[Results]:
     """Run whatever the studies still lack, and return their results.
 
@@ -72,10 +73,12 @@ def run(
         Write to the store that ships with the package. It needs a clone with no changed code.
     yes
         Do not ask before work estimated at over an hour, or downloads of over 100 MB.
+    store
+        Takes the place of the user's store.
     """
     jobs = workers.default_jobs() if jobs is None else checks.integer("jobs", jobs, least=1)
     limit = math.inf if time_limit is None else checks.positive("time_limit", time_limit)
-    work = _Work(studies, fresh, own, record)
+    work = _Work(studies, fresh, own, record, store)
     if (missing := work.plan()).tasks:
         pool = Cluster(scheduler) if scheduler else workers.Pool(min(jobs, len(missing.tasks)))
         with closing(pool), warnings.catch_warnings():
@@ -130,10 +133,17 @@ def _check_recordable(studies: Sequence[Study], fresh: bool) -> None:
 class _Work:
     """One run's view of the stores, and its loop over the workers."""
 
-    def __init__(self, studies: Sequence[Study], fresh: bool, own: bool, record: bool) -> None:
+    def __init__(
+        self,
+        studies: Sequence[Study],
+        fresh: bool,
+        own: bool,
+        record: bool,
+        store: Store | None = None,
+    ) -> None:
         if record:
             _check_recordable(studies, fresh or own)
-        self._lookup = Lookup(recorded=not (fresh or own), cached=not record)
+        self._lookup = Lookup(recorded=not (fresh or own), cached=not record, user=store)
         self._studies, self._fresh = studies, fresh
         self._store = RECORDED if record else self._lookup.user
         self._scratch = workers.log_path().parent
