@@ -37,6 +37,20 @@ def test_updates_are_those_of_keras_fit(outputs, loss, reference):
         np.testing.assert_allclose(mine, expected, atol=1e-5)
 
 
+def test_a_constraint_acts_as_in_keras_fit():
+    def constrained():
+        limit = keras.constraints.MaxNorm(0.3)
+        layer = keras.layers.Dense(1, kernel_initializer="ones", kernel_constraint=limit)
+        return keras.Sequential([keras.Input([3]), layer])
+
+    ours, theirs = constrained(), constrained()
+    networks.train(ours, X, Y, epochs=3, loss="mse")
+    theirs.compile("adam", "mse")
+    theirs.fit(X, Y, epochs=3, batch_size=128, verbose=0)
+    assert np.linalg.norm(ours.get_weights()[0]) <= 0.3001
+    np.testing.assert_allclose(ours.get_weights()[0], theirs.get_weights()[0], atol=1e-5)
+
+
 def test_a_layers_penalty_is_part_of_the_loss():
     layer = keras.layers.Dense(
         1, kernel_initializer="ones", kernel_regularizer=keras.regularizers.L2(5)
@@ -104,6 +118,7 @@ def test_divergence_is_an_error():
         (X, Y + 1, {}, "from 0 to 1"),
         (X[:, :2], Y, {}, "x must have shape"),
         (X * np.nan, Y, {}, "NaN"),
+        (X, Y * np.nan, {"loss": "mse"}, "^y .*NaN"),
         (X, Y, {"epochs": 0}, "epochs must be at least 1"),
         (X, Y, {"learning_rate": 0}, "learning_rate must be above 0"),
         (X, Y, {"loss": "hinge"}, "loss must be"),

@@ -1,4 +1,4 @@
-"""Architectures, training, read-out and inversion. The only package that imports Keras."""
+"""Architectures, training, read-out and inversion. Importing it imports Keras."""
 
 from cplib.errors import CplibError
 

@@ -1,4 +1,4 @@
-"""The only code that differs between TensorFlow and JAX: gradients, compilation, the device."""
+"""What must differ between TensorFlow and JAX: gradients, compilation, the device."""
 
 import os
 from collections.abc import Callable, Iterator

@@ -69,12 +69,16 @@ def layer_categoricality(
     ----------
     model
         A Sequential or Functional model with one input.
-    x, labels
-        The items, ready for the model, and their categories. Use items it was not trained on.
+    x
+        The items, ready for the model. Use items that it was not trained on.
+    labels
+        Each item's category.
     layers
         Layer names. By default, every layer but the input, reshaping, noise and last layers.
-    n_pairs, seed
+    n_pairs
         As in :func:`cplib.categoricality`. Every layer gets the same pairs.
+    seed
+        Fixes the sampled pairs and the bootstrap.
 
     Returns
     -------

@@ -157,9 +157,12 @@ class Stack:
 
         slopes, (value, others) = backend.with_gradient(objective)(state.weights)
         new = State([], others, [], [])
-        for w, g, m, v in zip(state.weights, slopes, state.mean, state.square, strict=True):
+        constraints = [variable.constraint for variable in self._model.trainable_variables]
+        each = zip(state.weights, slopes, state.mean, state.square, constraints, strict=True)
+        for w, g, m, v, constraint in each:
             g = g + self._decay * w if self._decay else g
             new.mean.append(m + (g - m) * (1 - _BETA_1))
             new.square.append(v + (g * g - v) * (1 - _BETA_2))
-            new.weights.append(w - size * new.mean[-1] / (ops.sqrt(new.square[-1]) + epsilon))
+            w = w - size * new.mean[-1] / (ops.sqrt(new.square[-1]) + epsilon)
+            new.weights.append(constraint(w) if constraint else w)
         return new, value

@@ -16,6 +16,7 @@ from tqdm import tqdm
 from cplib import checks
 from cplib.errors import Diverged
 from cplib.files import DAMAGED_ARCHIVE, write_atomically
+from cplib.measures.inputs import finite_array
 from cplib.networks import backend
 from cplib.networks.dropout import ScheduledDropout
 from cplib.networks.inspection import as_input, as_labels, gives_probabilities
@@ -46,7 +47,7 @@ def train(
     """Train ``model`` in place, and return one row per epoch: ``epoch`` and training ``loss``.
 
     The updates are those of ``model.fit`` with Keras's Adam: noise on, items reshuffled every
-    epoch, the last short batch kept. Layers' regularisation penalties are added to the loss.
+    epoch, the last short batch kept. Layers' penalties and constraints on weights apply.
 
     Parameters
     ----------
@@ -183,7 +184,7 @@ def _targets(model: keras.Model, y: ArrayLike, n: int, loss: str) -> tuple[NDArr
     if targets.shape[:1] != (n,):
         raise ValueError(f"y must have one entry for each of {n} items; got shape {targets.shape}.")
     if loss == "mse":
-        targets = np.asarray(targets, "float32").reshape(n, *shape)
+        targets = np.asarray(finite_array("y", targets), "float32").reshape(n, *shape)
         return targets, squared_error
     if loss != "crossentropy":
         raise ValueError(f"loss must be 'crossentropy' or 'mse'; got {loss!r}.")
