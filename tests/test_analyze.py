@@ -194,6 +194,8 @@ def test_an_archive_of_arrays(analyze, tmp_path):
     assert list(found["left_out"]) == ["trial"]
     assert "x, z could each be" in analyze(saved(x=X, z=X, kind=LABELS))
     assert len(analyze(saved(x=X, z=X, kind=LABELS), "--units", "z")["units"]) == 4
+    found = analysis.read_activity(saved(x=X, raw=X, kind=LABELS), "kind", ignore="raw")
+    assert len(found.units) == 4
     assert "x is (4, 30)" in analyze(saved(x=X.T, kind=LABELS))
     assert "x is (4, 30)" in analyze(saved(x=X.T, place=X[:, :2], kind=LABELS))
     assert "Pickled objects are never loaded" in analyze(saved(x=X, kind=LABELS.astype(object)))

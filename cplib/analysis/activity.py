@@ -16,6 +16,7 @@ from cplib.errors import CplibError
 from cplib.files import DAMAGED_ARCHIVE
 
 _TEXT = (".csv", ".tsv", ".txt", ".tab", "")
+_MOST_CLOCKS = 3
 
 
 class Activity(NamedTuple):
@@ -50,8 +51,10 @@ def read_activity(
         not look like a row number or an id.
     ignore
         Headings or patterns to leave out.
-    sheet, decimal
-        The sheet of a workbook, and ``"."`` or ``","``. Needed only where the file is ambiguous.
+    sheet
+        The sheet of a workbook, if several have the labels' heading.
+    decimal
+        ``"."`` or ``","``. Needed only where the file is ambiguous.
     exact_labels
         Accept labels that differ only in letter case, as different categories.
 
@@ -66,6 +69,7 @@ def read_activity(
     (['a', 'b'], {'Trial': 'named like an id'})
     """
     path = Path(path).expanduser()
+    units, ignore = ([one] if isinstance(one, str) else one for one in (units, ignore))
     if decimal is not None:
         checks.one_of("decimal", decimal, (".", ","))
     if (suffix := path.suffix.lower()) == ".npz":
@@ -89,8 +93,20 @@ def read_activity(
             "table with one row for each item."
         )
     names.remove(heading)
+    left_out = _left_out(table[names], pd.factorize(labels)[0], units, ignore)
+    if not (used := [name for name in names if name not in left_out]):
+        reasons = "; ".join(f"{name}: {why}" for name, why in list(left_out.items())[:8])
+        raise CplibError(f"No column looks like a unit's activity ({reasons}). Name them: --units.")
+    named = {n: why for n, why in left_out.items() if not (why == "empty" and n.startswith("("))}
+    return Activity(np.ascontiguousarray(table[used].to_numpy(float)), labels, used, named)
+
+
+def _left_out(
+    table: pd.DataFrame, codes: NDArray[Any], units: Sequence[str], ignore: Sequence[str]
+) -> dict[str, str]:
+    """Give the reason for each column that is no unit, and check the numbers of the others."""
+    names, left_out = list(table.columns), {}
     wanted, unwanted = _matching(names, units), _matching(names, ignore)
-    codes, left_out = pd.factorize(labels)[0], {}
     for name in names:
         if name in unwanted or (units and name not in wanted):
             left_out[name] = "as asked"
@@ -98,16 +114,13 @@ def read_activity(
             left_out[name] = why
         else:
             columns.check_numbers(name, table[name])
-    if len(rising := [name for name, why in left_out.items() if why == columns.RISING]) > 3:
-        left_out = {n: why for n, why in left_out.items() if n not in rising}  # it is a continuum
-    if not units:
-        kept = table[[name for name in names if name not in left_out]]
-        left_out |= dict.fromkeys(columns.dates_as_numbers(kept), "looks like dates")
-    if not (used := [name for name in names if name not in left_out]):
-        reasons = "; ".join(f"{name}: {why}" for name, why in list(left_out.items())[:8])
-        raise CplibError(f"No column looks like a unit's activity ({reasons}). Name them: --units.")
-    named = {n: why for n, why in left_out.items() if not (why == "empty" and n.startswith("("))}
-    return Activity(np.ascontiguousarray(table[used].to_numpy(float)), labels, used, named)
+    if units:
+        return left_out
+    # A few rising columns are clocks. Many are units, along a continuum.
+    if list(left_out.values()).count(columns.RISING) > _MOST_CLOCKS:
+        left_out = {name: why for name, why in left_out.items() if why != columns.RISING}
+    dates = columns.dates_as_numbers(table.drop(columns=list(left_out)))
+    return left_out | dict.fromkeys(dates, "looks like dates")
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -148,7 +161,7 @@ def _matches(name: str, pattern: str) -> bool:
 
 def _matching(names: list[str], patterns: Sequence[str]) -> set[str]:
     found = set()
-    for pattern in [patterns] if isinstance(patterns, str) else patterns:
+    for pattern in patterns:
         if not (matches := {name for name in names if _matches(name, pattern)}):
             raise CplibError(
                 f"No column matches {pattern!r}. There are: {columns.abridged(names)}."

@@ -37,7 +37,11 @@ class Summary:
     facts: dict[str, Any]
     lines: dict[str, str]
     activity: Activity | None = field(default=None, repr=False)
-    layers: pd.DataFrame | None = field(default=None, repr=False)
+
+    @property
+    def layers(self) -> pd.DataFrame | None:
+        """A model's categoricality, layer by layer."""
+        return pd.DataFrame(self.facts["layers"]) if "layers" in self.facts else None
 
     def __str__(self) -> str:
         width = max(map(len, self.lines)) + 2
@@ -67,9 +71,7 @@ def analyze_activity(activity: Activity, *, metric: str = "cosine", seed: int = 
             f"{activity.units[0]!r} is the only unit, and one unit has no {metric} distance. Pass "
             "--metric euclidean, or give each unit a column of its own."
         )
-    n_pairs = None
-    if n**2 * (n_units + _OVERHEAD) > _BUDGET:
-        n_pairs = int(np.clip(_SAMPLED_NUMBERS // n_units, _FEWEST_PAIRS, _MOST_PAIRS))
+    n_pairs = _pairs_to_sample(n, n_units)
     found = categoricality(x, codes, n_pairs=n_pairs, seed=seed, metric=metric)
     some = subset(codes, _BASELINE_ITEMS, seed)
     chance = shuffled_categoricality(x[some], codes[some], seed=seed, metric=metric)
@@ -122,7 +124,7 @@ def analyze_model(
 
     Images are resized to the model's input. ``pixels`` is the scale that it was trained on:
     ``"0-1"``, ``"0-255"``, ``"centred"`` (-1 to 1), ``"caffe"`` or ``"torch"``. The default is
-    0-255 for a model that takes bytes or begins by rescaling, and otherwise 0-1.
+    0-255 for a model that takes bytes or begins by scaling them down, and otherwise 0-1.
     """
     from cplib import networks
     from cplib.analysis import models
@@ -131,7 +133,7 @@ def analyze_model(
     scale = pixels or models.usual_pixels(model)
     x, read = models.images_for(model, Path(images).expanduser(), scale, size, per_class)
     profile = networks.layer_categoricality(model, x, read.labels, layers=layers, seed=seed)
-    n_pairs = _FEWEST_PAIRS if len(x) ** 2 * (x[0].size + _OVERHEAD) > _BUDGET else None
+    n_pairs = _pairs_to_sample(len(x), x[0].size)
     seen = read.x if x.shape[3:] == (3,) else models.grey(read.x)
     baseline = categoricality(seen, read.labels, n_pairs=n_pairs, seed=seed)
     last = profile.iloc[-1]
@@ -151,7 +153,14 @@ def analyze_model(
         "pixels": scale,
         "skipped": skipped,
     }
-    return Summary(facts, {name: str(line) for name, line in lines.items() if line}, layers=profile)
+    return Summary(facts, {name: str(line) for name, line in lines.items() if line})
+
+
+def _pairs_to_sample(n_items: int, n_units: int) -> int | None:
+    """Return None if all pairs are within the budget."""
+    if n_items**2 * (n_units + _OVERHEAD) <= _BUDGET:
+        return None
+    return int(np.clip(_SAMPLED_NUMBERS // n_units, _FEWEST_PAIRS, _MOST_PAIRS))
 
 
 def subset(codes: Indices, n: int, seed: int) -> Indices:
