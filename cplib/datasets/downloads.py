@@ -116,7 +116,7 @@ def fetch(name: str, *, yes: bool = False) -> Path:
     A download must match its checksums, and one over 100 MB needs a ``yes``. What is already there
     is the user's, and is never replaced; its reader checks its contents.
     """
-    fetch_all([name], yes=yes)
+    fetch_all([name], yes=yes, otherwise=f"That is an option of `cplib fetch {name}`.")
     return DOWNLOADS[name].paths()[0]
 
 

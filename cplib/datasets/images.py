@@ -41,8 +41,10 @@ def read_images(
     ----------
     folder
         Each folder in it is a class, and may have folders of its own. Hidden ones are ignored.
-    size, fit
-        As in :func:`read_image`.
+    size
+        The side of a square in pixels, or ``(height, width)``.
+    fit
+        ``"squash"``, ``"nearest"`` or ``"crop"``: see :func:`read_image`.
     per_class
         Stop after this many images of each class.
 
@@ -99,6 +101,14 @@ def read_image(path: Path | str, size: Size, *, fit: str = "squash") -> Pixels:
     nearest pixels), or ``"crop"`` (the central square that spans 7/8 of the shorter side, as is
     usual for ImageNet). An image that already has the size is left as it is. A ``size`` may also be
     ``(height, width)``.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     Image.new("L", (30, 20)).save(Path(folder, "dark.png"))
+    ...     read_image(Path(folder, "dark.png"), 8, fit="crop").shape
+    (8, 8, 3)
     """
     target = _shape(size)[::-1]
     checks.one_of("fit", fit, FITS)
@@ -112,13 +122,10 @@ def read_image(path: Path | str, size: Size, *, fit: str = "squash") -> Pixels:
             image = _as_rgb(ImageOps.exif_transpose(file))
     except Exception as error:  # each decoder has its own ways to fail
         raise CplibError(f"Cannot read {path} as an image: {error}") from error
-    width, height = image.size
-    box = None
-    if fit == "crop" and image.size != target:
-        wide, tall = (_CROP * min(width / target[0], height / target[1]) * n for n in target)
-        box = ((width - wide) / 2, (height - tall) / 2, (width + wide) / 2, (height + tall) / 2)
     method = Image.Resampling.NEAREST if fit == "nearest" else Image.Resampling.BILINEAR
-    return np.array(image.resize(target, method, box))
+    if fit == "crop" and image.size != target:
+        return np.array(ImageOps.fit(image, target, method, bleed=(1 - _CROP) / 2))
+    return np.array(image.resize(target, method))
 
 
 def _shape(size: Size) -> tuple[int, int]:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cplib import checks
-from cplib.measures.inputs import Floats, Indices, Labels, category_codes, finite_array
+from cplib.measures.clustering import relative_gap
+from cplib.measures.inputs import Floats, Indices, Labels, by_category, category_codes, finite_array
 from cplib.measures.intervals import Estimate, percentile_interval, resampled_counts
 from cplib.measures.pairs import Pairs, rounded
 from cplib.measures.separation import block_categoricality
@@ -54,7 +55,7 @@ class Blocks:
             [np.ones(n), resampled_counts(np.zeros(n), 500, stream(self._seed, "bootstrap"))]
         )
         between, within = (counts @ sums / np.maximum(counts @ mass, 1e-300)).T
-        value, *draws = (between - within) / np.maximum(between + within, 1e-300)
+        value, *draws = relative_gap(between, within)
         found = percentile_interval(float(value), np.array(draws), f"{n} blocks of items")
         return self._if_enough(found)
 
@@ -71,10 +72,9 @@ class Blocks:
 
 
 def _deal(codes: Indices, per_block: int, random: np.random.Generator) -> list[Indices]:
-    by_category = np.lexsort([random.permutation(len(codes)), codes])
     groups = [
         group
-        for members in np.split(by_category, np.cumsum(np.bincount(codes))[:-1])
+        for members in by_category(codes, random.permutation(len(codes)))
         for group in np.array_split(members, -(-len(members) // GROUP))
     ]
     while True:

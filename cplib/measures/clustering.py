@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cplib.measures.distance import Points, half_square
-from cplib.measures.inputs import Floats, Indices, Labels, category_codes
+from cplib.measures.inputs import Floats, Indices, Labels, by_category, category_codes
 
 
 def clustering_index(activations: ArrayLike, labels: Labels) -> float:
@@ -22,12 +22,18 @@ def clustering_index(activations: ArrayLike, labels: Labels) -> float:
     points = Points(activations)
     codes = category_codes(labels, points.n_items)
     sizes = np.bincount(codes)
-    groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(sizes)[:-1])
+    groups = by_category(codes)
     centres, spreads = map(np.array, zip(*(_cluster(points, g) for g in groups), strict=True))
     within = np.mean((spreads * sizes)[sizes > 1] / (sizes[sizes > 1] - 1))
     apart = 2 * half_square(centres - centres.mean(axis=0)).sum() / (len(sizes) - 1)
     between = spreads.mean() + apart
-    return float((between - within) / (between + within)) if between + within > 1e-24 else 0.0
+    return float(relative_gap(between, within))
+
+
+def relative_gap(between: ArrayLike, within: ArrayLike) -> Floats:
+    """Return ``(between - within) / (between + within)`` of mean distances, or 0 if both vanish."""
+    total = np.add(between, within)
+    return np.asarray(np.subtract(between, within) / np.where(total > 1e-24, total, np.inf))
 
 
 def _cluster(points: Points, members: Indices) -> tuple[Floats, float]:

@@ -31,6 +31,12 @@ def finite_array(name: str, values: ArrayLike) -> NDArray[Any]:
     return array
 
 
+def by_category(codes: Indices, order: Indices | None = None) -> list[Indices]:
+    """Return each category's item numbers, in their own order or in ``order``."""
+    ranks = np.arange(len(codes)) if order is None else order
+    return np.split(np.lexsort([ranks, codes]), np.cumsum(np.bincount(codes))[:-1])
+
+
 def category_codes(labels: Labels, n_items: int) -> Indices:
     """Number the categories in order of first appearance.
 

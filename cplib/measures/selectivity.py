@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cplib.measures.inputs import Floats, Labels, category_codes, finite_array
+from cplib.measures.clustering import relative_gap
+from cplib.measures.inputs import Floats, Labels, by_category, category_codes, finite_array
 
 
 def unit_selectivity(activations: ArrayLike, labels: Labels) -> Floats:
@@ -20,13 +21,13 @@ def unit_selectivity(activations: ArrayLike, labels: Labels) -> Floats:
     rows = array.reshape(len(array), -1).astype(np.float64)
     codes = category_codes(labels, len(rows))
     sizes = np.bincount(codes)
-    groups = np.split(rows[np.argsort(codes)], np.cumsum(sizes)[:-1])
+    groups = [rows[members] for members in by_category(codes)]
     inside = np.array([_weighted_gaps(g, np.full(len(g), 1 / len(g))) for g in groups])
     pairs = sizes > 1
     within = (2 * inside[pairs] * (sizes[pairs] / (sizes[pairs] - 1))[:, None]).mean(axis=0)
     across = _weighted_gaps(rows, 1 / sizes[codes]) - inside.sum(axis=0)
     between = 2 * across / (len(sizes) * (len(sizes) - 1))
-    return np.asarray((between - within) / np.where(between + within, between + within, 1))
+    return relative_gap(between, within)
 
 
 def _weighted_gaps(rows: Floats, weights: Floats) -> Floats:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cplib.measures.clustering import relative_gap
 from cplib.measures.distance import squared_distances
 from cplib.measures.inputs import Indices, Labels, category_codes, finite_array
 from cplib.measures.separation import MAX_ITEMS_FOR_ALL_PAIRS
@@ -28,16 +29,18 @@ class Warping:
 
 
 def global_cp(before: ArrayLike, after: ArrayLike, labels: Labels) -> Warping:
-    """Measure separation minus compression, the global CP of LeGris (2021).
+    """Measure separation and compression together: the global CP of LeGris (2021).
 
     ``between`` is the change in the mean distance between items of different categories, and
     ``within`` the change for two different items of one. ``value = between - within``.
 
     Parameters
     ----------
-    before, after
-        The same items, up to 100,000, before and after learning, shaped ``(n_items, ...)``. NaN and
-        infinite values are refused. Float32 input is measured in float32, to about 5 digits.
+    before
+        Up to 100,000 items before learning, shaped ``(n_items, ...)``. NaN and infinite values are
+        refused. Float32 input is measured in float32, to about 5 digits.
+    after
+        The same items after learning.
     labels
         As for :func:`cplib.categoricality`. Every category, and every pair of them, counts equally.
 
@@ -58,7 +61,7 @@ def global_cp(before: ArrayLike, after: ArrayLike, labels: Labels) -> Warping:
         [_mean_distances(rows.reshape(len(rows), -1), codes) for rows in (first, second)]
     )
     between, within = map(float, means[1] - means[0])
-    contrast = (means[:, 0] - means[:, 1]) / np.maximum(means.sum(axis=1), np.finfo(float).tiny)
+    contrast = relative_gap(*means.T)
     return Warping(between, within, between - within, float(contrast[1] - contrast[0]))
 
 
