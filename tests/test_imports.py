@@ -9,9 +9,12 @@ from cplib.results.provenance import PACKAGE
 LEVELS = [
     {"checks", "consent", "errors", "files", "seeds"},
     {"measures", "theory", "stimuli", "datasets"},
-    {"networks", "results"},
-    {"experiments", "plots"},
-    {"analysis", "exercises", "publish"},
+    {"networks"},
+    {"results"},
+    {"plots"},
+    {"experiments"},
+    {"analysis", "exercises"},
+    {"publish"},
     {"cli"},
 ]
 
@@ -49,7 +52,7 @@ except CplibError as error:
 def test_imports_point_one_way(level):
     above = set().union(*LEVELS[level + 1 :])
     for part in LEVELS[level]:
-        for path in [*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/*.py")]:
+        for path in [*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/**/*.py")]:
             for node in ast.walk(ast.parse(path.read_text("utf-8"))):
                 if isinstance(node, ast.ImportFrom) and node.module.startswith("cplib"):
                     parts = node.module.split(".")[1:2] or [name.name for name in node.names]

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -229,3 +230,30 @@ def test_only_the_reference_scale_reads_what_was_recorded(monkeypatch, tmp_path)
 def test_a_bad_request_is_named(options, message):
     with pytest.raises(CplibError, match=message):
         FAKE.study(**options)
+
+
+def test_a_misspelt_filter_is_an_error_and_no_verdict():
+    found = run(FAKE.study("quick"))
+    for ask, message in (
+        (lambda: found.trials(maen=1), "Unknown setting 'maen'"),
+        (lambda: found.table("row"), "Unknown table 'row'"),
+        (lambda: found.table("rows", maen=1), "Unknown column 'maen'"),
+    ):
+        with pytest.raises(CplibError, match=message) as caught:
+            ask()
+        assert not isinstance(caught.value, results.NothingToMeasure)
+
+
+def test_conditions_are_paired_by_seed_when_one_lacks_a_trial():
+    conditions = {fakes.Settings(): 3, fakes.Settings(trouble="diverge"): 3}
+    found = run(fakes.experiment(scales=dict.fromkeys(results.SCALES, conditions)).study("quick"))
+    pairs = found.by_seed({"trouble": ""}, {"trouble": "diverge"})
+    assert [[trial.seed for trial in pair] for pair in pairs] == [[0, 0], [2, 2]]
+
+
+def test_a_protocol_may_have_postponed_annotations():
+    @dataclass(frozen=True)
+    class Postponed(results.Protocol):
+        epochs: "int" = 3
+
+    assert type(Postponed(np.int64(2)).epochs) is int

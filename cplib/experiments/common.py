@@ -4,11 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from cplib import checks
 from cplib.datasets.digits import SOURCES, Digits, load_digits
-from cplib.results import Claim, Protocol, Rule
+from cplib.measures import Estimate
+from cplib.results import Claim, Protocol, Results, Rule
 from cplib.seeds import stream
 
 PAPER = "Bonnasse-Gahot & Nadal (2022)"
@@ -16,7 +19,7 @@ PAPER = "Bonnasse-Gahot & Nadal (2022)"
 # Where a published value comes from.
 TEXT = "stated in the paper's text"
 PRINTED = "printed in the authors' notebook"
-READ = "read off the authors' figure by a model"
+READ = "read off the authors' figure by a language model"
 QUALITATIVE = "stated without a number"
 
 # What else the papers might have measured categoricality with.
@@ -84,11 +87,21 @@ def tested_claim(
     rule: Rule,
     table: str,
     statistic: Callable[[pd.DataFrame], Any],
+    figure: str = "",
+    **where: Any,
 ) -> Claim:
-    """State something that the paper argues for but does not test, as a mean over networks."""
-    return Claim(
-        id, section, "", text, None, QUALITATIVE, rule, lambda r: r.over_networks(table, statistic)
-    )
+    """State something that has no published value, as a mean over networks of a table's rows."""
+
+    def measure(results: Results) -> Estimate:
+        return results.over_networks(table, statistic, **where)
+
+    return Claim(id, section, figure, text, None, QUALITATIVE, rule, measure)
+
+
+def rise_at_boundary(offsets: ArrayLike, heights: ArrayLike) -> float:
+    """Divide a toy curve's height at the boundary by its mean one unit to either side."""
+    left, middle, right = np.interp([-1, 0, 1], np.asarray(offsets), np.asarray(heights))
+    return float(2 * middle / (left + right))
 
 
 def accuracy_claim(id: str, section: str, figure: str, published: float) -> Claim:

@@ -9,7 +9,13 @@ import pandas as pd
 from cplib import checks
 from cplib.datasets import load_digits
 from cplib.experiments import digit_autoencoder
-from cplib.experiments.common import PAPER, QUALITATIVE, READ, DigitTraining, accuracy_claim
+from cplib.experiments.common import (
+    PAPER,
+    READ,
+    DigitTraining,
+    accuracy_claim,
+    tested_claim,
+)
 from cplib.experiments.morphing import Morpher, as_bytes
 from cplib.measures import Estimate, categoricality, crossings, mean_interval, neural_distance
 from cplib.results import Claim, Experiment, Job, NothingToMeasure, Output, Results, Rule
@@ -123,17 +129,15 @@ def _at_crossing(
 
 CLAIMS = [
     accuracy_claim("boundary-accuracy", "3.2.2", "4", 0.9842),
-    Claim(
+    tested_claim(
         "boundary-separation",
         "3.2.2",
-        "4",
         "Learning separates the two digits in layer 2 (gain in their categoricality)",
-        None,
-        QUALITATIVE,
         Rule(low=0),
-        lambda r: r.over_networks(
-            "layers", lambda rows: rows.categoricality.diff().iloc[-1], layer="dense_2"
-        ),
+        "layers",
+        lambda rows: rows.categoricality.diff().iloc[-1],
+        figure="4",
+        layer="dense_2",
     ),
     Claim(
         "boundary-crossing",

@@ -20,7 +20,7 @@ from cplib.measures import (
     shuffled_categoricality,
 )
 from cplib.measures.intervals import percentile_interval
-from cplib.results import Claim, Experiment, Job, NothingToMeasure, Output, Results, Rule
+from cplib.results import Claim, Experiment, Job, Output, Results, Rule
 from cplib.seeds import stream
 
 if TYPE_CHECKING:
@@ -135,17 +135,12 @@ def estimate(statistic: Statistic, *profiles: Profile) -> Callable[[Results], Es
     """
 
     def measure(results: Results) -> Estimate:
-        by_seed = [
-            {t.seed: t.output for t in results.trials(architecture=a, with_dropout=s != NO_DROPOUT)}
-            for a, s in profiles
-        ]
+        conditions = [{"architecture": a, "with_dropout": s != NO_DROPOUT} for a, s in profiles]
         values = []
-        for seed in sorted(set.intersection(*map(set, by_seed))):
-            outputs = [(found[seed], *p) for found, p in zip(by_seed, profiles, strict=True)]
+        for trials in results.by_seed(*conditions):
+            outputs = [(trial.output, *p) for trial, p in zip(trials, profiles, strict=True)]
             tables = [o.tables["layers"][o.tables["layers"].state == s] for o, _, s in outputs]
             values.append(float(statistic(*(table.categoricality.to_numpy() for table in tables))))
-        if not values:
-            raise NothingToMeasure("The conditions have no seed in common.")
         if len(values) > 1:
             return mean_interval(values, "networks")
         draws = [np.array([o.arrays[f"{s}/{layer}"] for layer in LAYERS[a]]) for o, a, s in outputs]

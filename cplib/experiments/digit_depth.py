@@ -14,7 +14,7 @@ from cplib import checks
 from cplib.datasets import load_digits
 from cplib.experiments import digit_autoencoder
 from cplib.experiments.common import PAPER, QUALITATIVE, READ, TEXT, DigitTraining, accuracy_claim
-from cplib.experiments.morphing import EXAMPLES, Morpher, as_bytes
+from cplib.experiments.morphing import EXAMPLES, FRAMES, LAYERS, MARGIN, Morpher, as_bytes
 from cplib.measures import (
     Estimate,
     align,
@@ -28,8 +28,6 @@ from cplib.measures.intervals import percentile_interval, resampled_counts
 from cplib.results import Claim, Experiment, Job, NothingToMeasure, Output, Results, Rule
 from cplib.seeds import stream
 
-FRAMES, MARGIN = 50, 10
-LAYERS = ("dense_1", "dense_2", "dense_3")
 CURVES = (*LAYERS, *(f"untrained {layer}" for layer in LAYERS), "pixels")
 PUBLISHED = pd.DataFrame(
     {

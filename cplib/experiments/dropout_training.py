@@ -148,7 +148,7 @@ SIZE = Experiment(
     scales={
         "smoke": {SizeSettings(**_SMOKE, least_epoch=128): 1},
         "quick": {SizeSettings("mlxtend", n_train=1000, epochs=10): 2},
-        "reference": {SizeSettings(): 5},
+        "reference": {SizeSettings(): 10},
         "paper": {SizeSettings(): 10},
     },
     claims=[

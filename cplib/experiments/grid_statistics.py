@@ -65,38 +65,33 @@ def correlation(x: str, y: str, *, of_means_by: str | None = None) -> Statistic:
     return statistic
 
 
-def effect(parameter: str, y: str = "loss") -> Statistic:
-    """The change in ``y`` over a parameter's whole range, with the other three held fixed.
+def effect(parameter: str) -> Statistic:
+    """The change in loss over a parameter's whole range, with the other three held fixed.
 
     It is the parameter's slope in a linear regression on all four, times its range.
     """
 
     def statistic(rows: pd.DataFrame, weights: Array) -> Array:
         design = np.column_stack([rows[list(PARAMETERS)].to_numpy(float), np.ones(len(rows))])
-        slopes = _fit(design, rows[y].to_numpy(float), weights)[:, PARAMETERS.index(parameter)]
+        slopes = _fit(design, rows.loss.to_numpy(float), weights)[:, PARAMETERS.index(parameter)]
         return np.asarray(slopes * np.ptp(rows[parameter].to_numpy()))
 
     return statistic
 
 
-def held_out_fit(predictors: Sequence[str], y: str = "loss") -> Statistic:
-    """R squared of a linear regression, on tasks whose ``k`` it was not fitted on."""
+def held_out_fit(predictors: Sequence[str]) -> Statistic:
+    """R squared of a linear regression of the loss, on tasks whose ``k`` it was not fitted on."""
 
     def statistic(rows: pd.DataFrame, weights: Array) -> Array:
-        values = rows[y].to_numpy(float)
-        errors = (values - held_out_predictions(rows, predictors, y)) ** 2
-        spread = (values - mean(y)(rows, weights)[:, None]) ** 2
+        loss = rows.loss.to_numpy(float)
+        design = np.column_stack([rows[list(predictors)].to_numpy(float), np.ones(len(rows))])
+        levels, level = np.unique(rows.k, return_inverse=True)
+        others = (level != np.arange(len(levels))[:, None]).astype(float)
+        errors = (loss - (design * _fit(design, loss, others)[level]).sum(axis=1)) ** 2
+        spread = (loss - mean("loss")(rows, weights)[:, None]) ** 2
         return np.asarray(1 - weights @ errors / (weights * spread).sum(axis=1))
 
     return statistic
-
-
-def held_out_predictions(rows: pd.DataFrame, predictors: Sequence[str], y: str = "loss") -> Array:
-    """Predict each task from a linear regression on the tasks with another ``k``."""
-    design = np.column_stack([rows[list(predictors)].to_numpy(float), np.ones(len(rows))])
-    levels, level = np.unique(rows.k, return_inverse=True)
-    others = (level != np.arange(len(levels))[:, None]).astype(float)
-    return np.asarray((design * _fit(design, rows[y].to_numpy(float), others)[level]).sum(axis=1))
 
 
 def explained(

@@ -12,6 +12,9 @@ from cplib.stimuli import interpolate
 
 # The continua of Fig. 3: two digits, and which test image of each, counting from 0.
 EXAMPLES = ((4, 9, 2), (3, 5, 74), (2, 8, 23), (1, 7, 25), (3, 8, 48))
+# Fig. 5: the frames of a continuum, those kept on each side of its boundary, and the layers read.
+FRAMES, MARGIN = 50, 10
+LAYERS = ("dense_1", "dense_2", "dense_3")
 
 
 class Morpher:

@@ -8,14 +8,14 @@ import pandas as pd
 
 from cplib import checks
 from cplib.experiments import digit_autoencoder
-from cplib.experiments.common import PAPER, QUALITATIVE, SubsetTraining
-from cplib.experiments.digit_depth import FRAMES, LAYERS, MARGIN, contrast
-from cplib.experiments.morphing import Morpher
-from cplib.measures import Estimate, align, boundary_frame, clean_continua, neural_distance
-from cplib.results import Claim, Experiment, Job, Output, Results, Rule
+from cplib.experiments.common import PAPER, SubsetTraining, tested_claim
+from cplib.experiments.digit_depth import contrast
+from cplib.experiments.morphing import FRAMES, LAYERS, MARGIN, Morpher
+from cplib.measures import align, boundary_frame, clean_continua, neural_distance
+from cplib.results import Experiment, Job, Output, Rule
 from cplib.seeds import stream
 
-KINDS = ACROSS, WITHIN = "two digits", "one digit"
+ACROSS, WITHIN = "two digits", "one digit"
 
 
 @dataclass(frozen=True)
@@ -73,12 +73,6 @@ def trial(settings: Settings, job: Job) -> Output:
     return Output({"curves": pd.concat(parts).assign(n_continua=kept.sum())})
 
 
-def _twins_contrast(results: Results) -> Estimate:
-    return results.over_networks(
-        "curves", lambda rows: contrast(rows.distance.to_numpy()), kind=WITHIN, curve=LAYERS[-1]
-    )
-
-
 EXPERIMENT = Experiment(
     name="same_digit",
     paper=PAPER,
@@ -91,15 +85,16 @@ EXPERIMENT = Experiment(
         "paper": {Settings(): 10},
     },
     claims=[
-        Claim(
+        tested_claim(
             "control-same-digit",
             "Control",
-            "5",
             "Layer 3 has no peak on continua within one digit (peak / edge of the window)",
-            None,
-            QUALITATIVE,
             Rule(high=1.9),  # the weakest contrast that the paper calls an effect: layer 1's
-            _twins_contrast,
+            "curves",
+            lambda rows: contrast(rows.distance.to_numpy()),
+            figure="5",
+            kind=WITHIN,
+            curve=LAYERS[-1],
         )
     ],
     builds_on=digit_autoencoder.EXPERIMENT,

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cplib import checks
-from cplib.experiments.common import QUALITATIVE
+from cplib.experiments.common import tested_claim
 from cplib.experiments.grid import PAPER
 from cplib.measures import global_cp
 from cplib.results import Claim, Experiment, Job, Output, Protocol, Rule
@@ -83,16 +83,8 @@ def _claim(id: str, figure: str, text: str, rule: Rule, column: str, by_k: bool 
     def statistic(rows: pd.DataFrame) -> float:
         return float(np.polyfit(rows.k, rows[column], 1)[0] if by_k else rows[column].mean())
 
-    return Claim(
-        f"textures-{id}",
-        "Earlier experiments",
-        figure,
-        f"In our analogue, {text}",
-        None,
-        QUALITATIVE,
-        rule,
-        lambda results: results.over_networks("learners", statistic),
-    )
+    id, text = f"textures-{id}", f"In our analogue, {text}"
+    return tested_claim(id, "Earlier experiments", text, rule, "learners", statistic, figure)
 
 
 EXPERIMENT = Experiment(

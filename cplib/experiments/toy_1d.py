@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cplib import checks
-from cplib.experiments.common import PAPER, QUALITATIVE, READ
+from cplib.experiments.common import PAPER, QUALITATIVE, READ, rise_at_boundary
 from cplib.measures import Estimate, mean_interval, neural_distance
 from cplib.results import Claim, Experiment, Job, Output, Protocol, Results, Rule
 from cplib.stimuli import gaussian_categories
@@ -79,14 +79,13 @@ def trial(settings: Settings, job: Job) -> Output:
     return Output({"steps": pd.DataFrame(steps), "probes": pd.DataFrame(probes)})
 
 
-def _at(rows: pd.DataFrame, column: str, *offsets: float) -> float:
-    """Return a curve's mean height at some offsets from the boundary."""
-    return float(np.interp(offsets, rows.x - rows.boundary, rows[column]).mean())
+def _at_boundary(rows: pd.DataFrame, column: str) -> float:
+    return float(np.interp(0, rows.x - rows.boundary, rows[column]))
 
 
 def _contrast(table: str, column: str) -> Callable[[Results], Estimate]:
     return lambda results: results.over_networks(
-        table, lambda rows: _at(rows, column, 0) / _at(rows, column, -1, 1)
+        table, lambda rows: rise_at_boundary(rows.x - rows.boundary, rows[column])
     )
 
 
@@ -128,7 +127,7 @@ CLAIMS = [
         8e-4,
         READ,
         Rule.within(2e-4, of=8e-4),
-        lambda r: r.over_networks("steps", lambda rows: _at(rows, "distance", 0)),
+        lambda r: r.over_networks("steps", lambda rows: _at_boundary(rows, "distance")),
     ),
     Claim(
         "toy-precision-contrast",
@@ -148,7 +147,7 @@ CLAIMS = [
         49,
         READ,
         Rule.within(49 / 4, of=49),
-        lambda r: r.over_networks("probes", lambda rows: _at(rows, "precision", 0)),
+        lambda r: r.over_networks("probes", lambda rows: _at_boundary(rows, "precision")),
     ),
     Claim(
         "toy-measures-agree",

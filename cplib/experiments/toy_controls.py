@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from cplib import checks, theory
-from cplib.experiments.common import PAPER, QUALITATIVE
-from cplib.measures import Estimate, neural_distance
-from cplib.results import Claim, Experiment, Job, Output, Protocol, Results, Rule
+from cplib.experiments.common import PAPER, rise_at_boundary, tested_claim
+from cplib.measures import neural_distance
+from cplib.results import Claim, Experiment, Job, Output, Protocol, Rule
 from cplib.stimuli import gaussian_categories
 
 
@@ -101,16 +101,6 @@ def peak_offset(rows: pd.DataFrame) -> float:
     return float(rows.offset.iloc[rows.distance.argmax()])
 
 
-def contrast(column: str) -> Callable[[pd.DataFrame], float]:
-    """Divide a curve's height at the boundary by its mean one unit to either side."""
-
-    def statistic(rows: pd.DataFrame) -> float:
-        left, middle, right = np.interp([-1, 0, 1], rows.offset, rows[column])
-        return float(2 * middle / (left + right))
-
-    return statistic
-
-
 def agreement(noise: str) -> Callable[[pd.DataFrame], float]:
     """Correlate the neural distance with the Fisher information under one kind of noise."""
     return lambda rows: float(rows.distance.corr(rows[noise]))
@@ -119,10 +109,9 @@ def agreement(noise: str) -> Callable[[pd.DataFrame], float]:
 def _claim(
     id: str, section: str, text: str, rule: Rule, statistic: Callable[..., float], variant: str
 ) -> Claim:
-    def measure(results: Results) -> Estimate:
-        return results.over_networks("steps", statistic, variant=variant)
-
-    return Claim(f"control-{id}", section, "1", text, None, QUALITATIVE, rule, measure)
+    return tested_claim(
+        f"control-{id}", section, text, rule, "steps", statistic, "1", variant=variant
+    )
 
 
 # The tolerances are those of Fig. 1's own claims: 0.15 for a position, and 0.9 for a correlation.
@@ -149,7 +138,7 @@ CLAIMS = [
         "Control: the boundary",
         "With no categories to learn there is no peak (ratio to 1 unit either side)",
         Rule(high=1.5),  # a fifth of the published rise, from 1 to 3.8
-        contrast("distance"),
+        lambda rows: rise_at_boundary(rows.offset, rows.distance),
         "no categories",
     ),
     _claim(
@@ -157,7 +146,7 @@ CLAIMS = [
         "Control: Fisher information",
         "F_code is greater at the boundary than 1 unit to either side (ratio)",
         Rule(low=1),
-        contrast("dropout"),
+        lambda rows: rise_at_boundary(rows.offset, rows.dropout),
         "as published",
     ),
     *(

@@ -141,7 +141,7 @@ def _estimate(
     statistic: Statistic, trained: tuple[bool, ...], index: str = "categoricality"
 ) -> Callable[[Results], Estimate]:
     def measure(results: Results) -> Estimate:
-        runs = list(zip(*(results.trials(trained=state) for state in trained), strict=False))
+        runs = results.by_seed(*({"trained": state} for state in trained))
         values = [
             float(statistic(*(t.output.tables["layers"][index].to_numpy() for t in run)))
             for run in runs
@@ -178,7 +178,7 @@ def _rise(profile: NDArray[Any]) -> Any:
 
 
 def _control(index: str, text: str, rule: Rule) -> Claim:
-    text, measure = f"{text} (dense layers less blocks 1 and 2)", _estimate(_rise, (True,), index)
+    text, measure = f"{text} (dense layers less stages 1 and 2)", _estimate(_rise, (True,), index)
     return Claim(f"control-vgg-{index}", "Control", "8", text, None, QUALITATIVE, rule, measure)
 
 
@@ -199,7 +199,7 @@ CLAIMS = [
     ),
     _claim(
         "early",
-        "Training does little for blocks 1 and 2 (mean gain)",
+        "Training does little for stages 1 and 2 (mean gain)",
         _SMALL,
         _gain(EARLY),
         True,
@@ -207,7 +207,7 @@ CLAIMS = [
     ),
     _claim(
         "middle",
-        "Training shows in blocks 3 and 4 (mean gain)",
+        "Training shows in stages 3 and 4 (mean gain)",
         Rule(low=0),
         _gain(MIDDLE),
         True,
@@ -222,7 +222,7 @@ CLAIMS = [
     ),
     _claim(
         "untrained",
-        "The untrained network is flat (dense layers less blocks 1 and 2)",
+        "The untrained network is flat (dense layers less stages 1 and 2)",
         _SMALL,
         _rise,
         False,

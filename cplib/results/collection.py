@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from cplib.errors import CplibError
+from cplib.errors import CplibError, check_known
 from cplib.measures import Estimate, mean_interval
 from cplib.results.experiment import Study
 from cplib.results.store import Trial
@@ -36,6 +36,7 @@ class Results:
 
     def trials(self, **where: Any) -> list[Trial]:
         """Return the successful trials whose protocols have the given settings."""
+        check_known("setting", where, vars(self.study.tasks[0].protocol))
         found = [
             trial
             for trial in self.finished
@@ -48,19 +49,29 @@ class Results:
             )
         return found
 
+    def by_seed(self, *conditions: dict[str, Any]) -> list[list[Trial]]:
+        """Return a trial of each condition, for every seed that has them all."""
+        found = [{trial.seed: trial for trial in self.trials(**where)} for where in conditions]
+        if not (seeds := sorted(set.intersection(*map(set, found)))):
+            raise NothingToMeasure("The conditions have no seed in common.")
+        return [[trials[seed] for trials in found] for seed in seeds]
+
     def table(self, name: str, **where: Any) -> pd.DataFrame:
         """Stack one table of every trial, with columns added for its seed and its protocol.
 
         ``where`` keeps the rows that have the given value in each named column.
         """
+        trials = self.trials()
+        check_known("table", [name], trials[0].output.tables)
         parts = [
             table.assign(
                 seed=trial.seed, **{k: v for k, v in trial.protocol.items() if k not in table}
             )
-            for trial in self.trials()
+            for trial in trials
             if len(table := trial.output.tables[name])
         ]
         rows = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=list(where))
+        check_known("column", where, rows.columns)
         for column, value in where.items():
             rows = rows[rows[column] == value]
         if rows.empty:

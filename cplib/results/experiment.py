@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_type_hints
 
 from cplib import checks
 from cplib.errors import CplibError, check_known
@@ -28,13 +28,14 @@ class Protocol:
 
     def __post_init__(self) -> None:
         # Equal settings must give equal keys, so 1 and 1.0 and np.int64(1) take the field's type.
+        types = get_type_hints(type(self))
         for field in dataclasses.fields(self):
-            value = getattr(self, field.name)
-            if field.type is int:
+            value, kind = getattr(self, field.name), types[field.name]
+            if kind is int:
                 value = checks.integer(field.name, value, least=field.metadata.get("least", 1))
-            elif field.type is float:
+            elif kind is float:
                 value = checks.number(field.name, value)
-            elif not isinstance(value, wanted := bool if field.type is bool else str):
+            elif not isinstance(value, wanted := bool if kind is bool else str):
                 raise TypeError(f"{field.name} must be a {wanted.__name__}; got {value!r}.")
             object.__setattr__(self, field.name, value)
         self.check()

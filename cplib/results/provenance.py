@@ -35,7 +35,7 @@ def source_fingerprint(*patterns: str) -> str:
 
 
 def code_fingerprint(experiment: Experiment) -> str:
-    """Return a hash of the code that can change a trial: not that of plots or other experiments."""
+    """Return a hash of an experiment's own module, and of the library code that trials share."""
     module = sys.modules[experiment.trial.__module__]
     own = module if hasattr(module, "__file__") else experiment.trial  # a notebook has no file
     return digest([source_fingerprint(*_TRIAL_CODE), inspect.getsource(own)])

@@ -84,7 +84,7 @@ def run(
         with closing(pool), warnings.catch_warnings():
             if (duration := min(missing.seconds(pool.size), limit)) > _LONG_SECONDS and not yes:
                 hours = f"{duration / 3600:.1f} hours"
-                confirm(f"{len(missing.tasks)} trials will take about {hours} on this CPU.")
+                confirm(f"{len(missing.tasks)} trials will take about {hours} on CPUs.")
             otherwise = "To do without what needs it, add --offline."
             datasets.fetch_all(missing.downloads, yes=yes, otherwise=otherwise)
             # Joblib replaces a worker whose memory has grown, between trials. Nothing is lost.

@@ -107,4 +107,5 @@ def _gap(one: pd.Series, other: pd.Series) -> float:
 
 
 def _numbers(column: pd.Series) -> NDArray[np.float64]:
-    return np.nan_to_num(column.to_numpy(float), posinf=0, neginf=0)
+    """What is missing or infinite counts as 0."""
+    return np.asarray(np.nan_to_num(column.to_numpy(float), posinf=0, neginf=0))
