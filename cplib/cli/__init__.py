@@ -149,7 +149,7 @@ def _line(finding: results.Finding) -> str:
     spread = ", ".join(filter(None, [wording.interval(finding), finding.basis]))
     figure = finding.figure and f"Fig. {finding.figure}. "
     return (
-        f"  {finding.verdict or 'not judged':<15} {figure}{finding.statement}\n"
+        f"  {wording.verdict(finding):<15} {figure}{finding.statement}\n"
         f"  {'':<15} published {wording.published(finding)}; "
         f"ours {wording.number(finding.ours)} ({spread}); rule {finding.rule}"
     )

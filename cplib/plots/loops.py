@@ -29,9 +29,14 @@ def loop_distances(steps: pd.DataFrame, layers: Sequence[str], *, ax: Axes | Non
     for layer, colour in by_depth(layers).items():
         options = {"color": colour, "legend": False, "ax": ax}
         curves(rows, "frame", f"untrained_{layer}", linestyle=":", linewidth=1.2, **options)
-        curves(rows, "frame", layer, label=layer.replace("_", " "), **options)
+        curves(rows, "frame", layer, label=layer_name(layer), **options)
     ax.set(ylabel="neural distance")
     return ax
+
+
+def layer_name(layer: str) -> str:
+    """Name a layer for a reader, who could take "average" for a mean of the other layers."""
+    return "last hidden" if layer == "average" else layer.replace("_", " ")
 
 
 def loop_anchors(

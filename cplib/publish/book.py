@@ -135,7 +135,7 @@ class Book:
             exists = any((self.source / f"{name}{end}").exists() for end in (".py", ".md"))
             return link[1] if exists and name not in kept else link[0]
 
-        return re.sub(r"\[([^\]]+)\]\(([\w./-]+)\.(?:ipynb|md)\)", replace, text)
+        return re.sub(r"\[([^\]]+)\]\(([\w./-]+)\.(?:ipynb|md)(?:#[^)]*)?\)", replace, text)
 
     def data_files(self) -> list[Path]:
         """List the data and modules that chapters may read, but no dropped chapter or backup."""

@@ -1,7 +1,6 @@
 """Run one chapter through papermill, unless its last run still holds."""
 
 import hashlib
-import json
 import os
 import re
 import subprocess
@@ -14,11 +13,13 @@ from typing import Any
 
 import nbformat
 import yaml
+from ipykernel.kernelspec import write_kernel_spec
 from nbformat import NotebookNode
 
 from cplib import datasets
 from cplib.errors import CplibError
 from cplib.files import write_atomically
+from cplib.publish import wording
 from cplib.publish.book import Book, Chapter
 from cplib.results import Results
 from cplib.results.lookup import IGNORE_RECORDED
@@ -113,15 +114,12 @@ def execute(
 
 def _kernel_in(folder: Path) -> Path:
     """Define a kernel for this very interpreter, whatever kernels the user has installed."""
-    argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-    path = folder / "kernels" / _KERNEL / "kernel.json"
-    path.parent.mkdir(parents=True)
-    path.write_text(json.dumps({"argv": argv, "display_name": _KERNEL, "language": "python"}))
+    write_kernel_spec(folder / "kernels" / _KERNEL)
     return folder
 
 
 def _cause(log: str) -> str:
     """Return the last exception in papermill's log, which holds the cell and its traceback."""
-    plain = re.sub(r"\x1b\[[0-9;]*m", "", log)
+    plain = wording.without_colours(log)
     starts = [match.start() for match in re.finditer(r"^(papermill|nbclient)\.\S+:", plain, re.M)]
     return plain[starts[-1] if starts else -2000 :].strip()

@@ -18,7 +18,7 @@ def svg(tex: str, *, inline: bool) -> str:
     """Draw LaTeX at the size and on the baseline of the text around it."""
     ziamath.config.svg2, ziamath.config.precision = False, 2
     ziamath.config.math.color = "currentColor"
-    signed = re.sub(r"=\s*(-[\d.]+)", r"= {\1}", tex)  # or the sign is spaced as a subtraction
+    signed = re.sub(r"([=(,]\s*)(-[\d.]+)", r"\1{\2}", tex)  # or it is spaced as a subtraction
     try:
         # A command that is not understood comes through as it was typed.
         if unknown := re.search(r"\\[a-zA-Z]+", convert(tex)):
@@ -41,8 +41,8 @@ def _drawn(node: nodes.Element, *, inline: bool) -> str:
 
 
 def visit_inline(writer: Any, node: nodes.math) -> None:
-    """Write an equation within a line."""
-    writer.body.append(f'<span class="equation">{_drawn(node, inline=True)}</span>')
+    """Write an equation within a line. A word joiner keeps a full stop after it on that line."""
+    writer.body.append(f'<span class="equation">{_drawn(node, inline=True)}&#8288;</span>')
     raise nodes.SkipNode
 
 

@@ -2,19 +2,19 @@
 
 import html
 import io
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 from IPython.display import Image, Markdown, display
 from matplotlib.figure import Figure
 from myst_nb import glue
 
 from cplib.plots import STYLE
-from cplib.publish import wording
+from cplib.publish import settings, wording
 from cplib.results import Results, findings
 
 _DOTS_AN_INCH, _PIXELS_AN_INCH = 180, 100
@@ -61,7 +61,8 @@ def interactive(layout: Any, caption: str, *, alt: str) -> None:
 def numbers(**values: float | None) -> None:
     """Let the text quote numbers, as ``{glue:text}`name```."""
     for name, value in values.items():
-        glue(name, f"{value:,}" if isinstance(value, int) else wording.number(value), display=False)
+        whole = isinstance(value, int | np.integer)
+        glue(name, f"{value:,}" if whole else wording.number(value), display=False)
 
 
 def table(rows: pd.DataFrame) -> None:
@@ -72,17 +73,11 @@ def table(rows: pd.DataFrame) -> None:
 
 
 def protocol(results: Results) -> None:
-    """Show the settings behind the results, beside the paper's."""
-
-    def column(conditions: dict[object, int]) -> dict[str, str]:
-        rows = [{**vars(settings), "trials a condition": n} for settings, n in conditions.items()]
-        return {name: "; ".join(dict.fromkeys(str(row[name]) for row in rows)) for name in rows[0]}
-
-    asked = pd.Series([task.protocol for task in results.study.tasks]).value_counts(sort=False)
-    paper = results.study.experiment.scales["paper"]
-    both = pd.DataFrame({"this page": column(asked.to_dict()), "paper scale": column(dict(paper))})
-    display(Markdown(f"**{wording.status(results)}.**"))
-    table(both.rename_axis("setting"))
+    """Show the settings behind the results, beside those of the ``paper`` scale."""
+    rows = settings.table(results.study)
+    full = " The `paper` scale has the same settings." * (len(rows.columns) == 1)
+    display(Markdown(f"**{wording.status(results)}.**{full}"))
+    table(rows)
 
 
 def claims(results: Results, *sections: str) -> None:
@@ -93,7 +88,7 @@ def claims(results: Results, *sections: str) -> None:
     found = findings(results, *sections)
     for finding in found:
         numbers(**{finding.id: finding.ours})
-        glue(f"{finding.id}-verdict", finding.verdict or "not judged", display=False)
+        glue(f"{finding.id}-verdict", wording.verdict(finding), display=False)
     display(
         Markdown(f"{wording.claims_table(found)}\n\n{wording.sources(found)}"),
         metadata={"cplib": {"findings": [asdict(finding) for finding in found]}},
@@ -113,27 +108,26 @@ def provenance(results: Results) -> None:
             return "generated"
         return f"{one['data']} ({wording.originality(one['original_data'])})"
 
-    seconds = sum(one["cpu_seconds"] for one in about)
+    made = wording.duration(sum(one["cpu_seconds"] for one in about))
     facts = {
-        "experiment": f"{results.study.experiment.name}, {wording.status(results)}",
-        "seeds": f"{min(seeds)} to {max(seeds)}" if len(set(seeds)) > 1 else distinct(seeds),
+        "experiment": results.study.experiment.name,
+        "trials": wording.status(results, origin=False),
+        "protocol": settings.beside_the_paper(results.study),
         "data": distinct(map(data, about)),
-        "commit": distinct(one["commit"] or "none" for one in about),
-        "software": distinct(", ".join(map(" ".join, one["versions"].items())) for one in about),
         "device": distinct(one["device"] for one in about),
-        "CPU time": f"{seconds / 60:.1f} minutes"
-        + (", not counting work before a resume" if any(one["resumed"] for one in about) else ""),
-        "date": distinct(one["date"] for one in about),
+        "CPU time": made + ", not counting work before a resume" * any(o["resumed"] for o in about),
     }
+    details = {
+        "Seeds": f"{min(seeds)} to {max(seeds)}" if len(set(seeds)) > 1 else distinct(seeds),
+        "Data": facts["data"],
+        "Device": facts["device"],
+        "CPU time": facts["CPU time"],
+        "Date": distinct(one["date"] for one in about),
+        "Commit": distinct(one["commit"] or "none" for one in about),
+        "Software": distinct(", ".join(map(" ".join, one["versions"].items())) for one in about),
+    }
+    text = wording.escape(" ".join(f"{name}: {fact}." for name, fact in details.items()))
+    heading = f"**{wording.escape(facts['experiment'])}:** {wording.status(results)}."
     display(
-        Markdown("\n".join(f"- {name}: {wording.escape(fact)}" for name, fact in facts.items())),
-        metadata={"cplib": {"provenance": [facts | {"protocol": _beside_the_paper(results)}]}},
+        Markdown(f"{heading}<br><small>{text}</small>"), metadata={"cplib": {"provenance": [facts]}}
     )
-
-
-def _beside_the_paper(results: Results) -> str:
-    asked = Counter(task.protocol for task in results.study.tasks)
-    paper = results.study.experiment.scales["paper"]
-    if set(asked) != set(paper):
-        return "other settings"
-    return "the same" if all(asked[one] >= n for one, n in paper.items()) else "fewer trials"

@@ -91,10 +91,15 @@ class _Writer:
             values = self._glued.get(page.removesuffix(".ipynb") or self._name, {})
             if key not in values:
                 raise CplibError(f"{self._name} quotes {content!r}, which no cell glues.")
-            text_form = not form or form.endswith("s")
-            return (
-                values[key] if text_form else format(float(values[key]), form.replace("d", ".0f"))
-            )
+            if not form or form.endswith("s"):
+                return values[key]
+            try:
+                return format(float(values[key]), form.replace("d", ".0f"))
+            except ValueError as error:
+                raise CplibError(
+                    f"{self._name} quotes {content!r}, but {values[key]!r} cannot take that "
+                    "format. What page.numbers glues is already formatted."
+                ) from error
         if role.startswith("cite"):
             keys = re.split(r"\s*,\s*", re.sub(r"\{.*?\}", "", content).strip())
             check_known("citation", keys, self._works)

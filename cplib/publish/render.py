@@ -13,7 +13,7 @@ import yaml
 from nbformat import NotebookNode
 
 from cplib.errors import CplibError
-from cplib.publish import coursework, hosting, plain, scoreboard
+from cplib.publish import coursework, hosting, plain, scoreboard, wording
 from cplib.publish.book import Book
 
 
@@ -40,7 +40,7 @@ def render(book: Book, notebooks: dict[str, NotebookNode]) -> Path:
     command += [str(stage), "--warningiserror", "--keep-going", "--nitpick", "--quiet"]
     done = subprocess.run(command, capture_output=True, errors="replace")
     if done.returncode:
-        problems = re.sub(r"\x1b\[[0-9;]*m", "", done.stderr).split("Traceback (most")[0].strip()
+        problems = wording.without_colours(done.stderr).split("Traceback (most")[0].strip()
         problems = problems.replace(str(stage), "book") or done.stderr[-2000:]
         raise CplibError(f"Jupyter Book could not render the pages:\n{problems}")
     built, html, old = stage / "_build" / "html", book.output / "html", stage / "old"

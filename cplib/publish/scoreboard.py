@@ -1,6 +1,5 @@
 """The scoreboard, gathered from the chapters as they ran, so that the two always agree."""
 
-import re
 from typing import Any
 
 from nbformat import NotebookNode
@@ -28,12 +27,8 @@ def _runs(notebooks: dict[str, NotebookNode]) -> str:
     rows: dict[str, list[str]] = {}
     for name, notebook in notebooks.items():
         for facts in _shown(notebook, "provenance"):
-            status = re.sub(r", \d+ shipped with cplib", "", facts["experiment"])
-            experiment, _, trials = map(wording.escape, status.partition(", "))
-            rest = [
-                wording.escape(facts[key]) for key in ("protocol", "data", "device", "CPU time")
-            ]
-            rows.setdefault(experiment, [f"[{experiment}](/{name}.ipynb)", trials, *rest])
+            experiment, *rest = map(wording.escape, facts.values())
+            rows.setdefault(experiment, [f"[{experiment}](/{name}.ipynb)", *rest])
     header = ["Experiment", "Trials", "Beside the `paper` scale", "Data", "Device", "CPU time"]
     return wording.markdown_table(header, rows.values()) if rows else ""
 
@@ -54,6 +49,8 @@ def fragments(notebooks: dict[str, NotebookNode]) -> dict[str, str]:
                 wording.sources(found),
             ]
     tally = f"**{wording.tally(everything)}.**"
+    if published := [finding for finding in everything if finding.published is not None]:
+        tally += f" Among them, the papers give a number for {wording.tally(published)}."
     return {"scoreboard.md": "\n\n".join(sections), "tally.md": tally, "runs.md": _runs(notebooks)}
 
 

@@ -31,6 +31,11 @@ def interval(finding: Finding) -> str:
     return "" if finding.low is None else f"{number(finding.low)} to {number(finding.high)}"
 
 
+def verdict(finding: Finding) -> str:
+    """Write the verdict. The smoke scale has none."""
+    return finding.verdict or "not judged"
+
+
 def count(n: int, noun: str) -> str:
     """Write a count with its noun."""
     return f"{n} {noun}{'' if n == 1 else 's'}"
@@ -45,11 +50,11 @@ def tally(findings: Sequence[Finding]) -> str:
     return f"{count(len(findings), 'claim')}: {', '.join(parts)}"
 
 
-def status(results: Results) -> str:
+def status(results: Results, *, origin: bool = True) -> str:
     """Say how many trials there are, where from, and whether any failed or are missing."""
     text = f"{len(results.finished)} of {count(len(results.study.tasks), 'trial')}"
     text += f" at scale {results.study.scale}"
-    if results.n_recorded:
+    if origin and results.n_recorded:
         text += f", {results.n_recorded} shipped with cplib"
     if results.failed:
         text += f"; {len(results.failed)} failed and left out"
@@ -90,6 +95,11 @@ def agreement(found: Agreement) -> str:
     return f"{verdict} (the widest gap is {found.share:.1%} of its limit, in {found.column})"
 
 
+def without_colours(log: str) -> str:
+    """Remove a terminal's colour codes."""
+    return re.sub(r"\x1b\[[0-9;]*m", "", log)
+
+
 def originality(original: object) -> str:
     """Say whether data was checked to be its makers' own."""
     return "the original" if original else "not known to be the original"
@@ -106,21 +116,23 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def claims_table(findings: Sequence[Finding]) -> str:
-    """Tabulate findings in Markdown."""
+    """Tabulate findings in Markdown, without the columns that none of them fills."""
 
-    def row(finding: Finding) -> list[str]:
-        verdict = finding.verdict or "not judged"
-        return [
-            escape(finding.figure),
-            f"{escape(finding.statement)}<br><small>Rule: {escape(finding.rule)}</small>",
-            published(finding),
-            f'{number(finding.ours)}<br><small><span class="range">{interval(finding)}</span><br>'
-            f"{escape(finding.basis)}</small>",
-            f'<span class="verdict {verdict.replace(" ", "-")}">{verdict}</span>',
-        ]
+    def row(finding: Finding) -> dict[str, str]:
+        said = verdict(finding)
+        return {
+            "Fig.": escape(finding.figure),
+            "Claim": f"{escape(finding.statement)}<br><small>Rule: {escape(finding.rule)}</small>",
+            "Published": published(finding),
+            "Ours, 95% interval": f'{number(finding.ours)}<br><small><span class="range">'
+            f"{interval(finding)}</span><br>{escape(finding.basis)}</small>",
+            "Verdict": f'<span class="verdict {said.replace(" ", "-")}">{said}</span>',
+        }
 
-    header = ["Fig.", "Claim", "Published", "Ours, 95% interval", "Verdict"]
-    return markdown_table(header, map(row, findings))
+    if not (rows := list(map(row, findings))):
+        return ""
+    header = [name for name in rows[0] if any(one[name] not in ("", "n/a") for one in rows)]
+    return markdown_table(header, ([one[name] for name in header] for one in rows))
 
 
 def sources(findings: Sequence[Finding]) -> str:
