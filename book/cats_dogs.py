@@ -49,6 +49,7 @@ import pandas as pd
 
 from cplib import datasets, experiments, networks, plots, stimuli
 from cplib.experiments import cats_dogs
+from cplib.plots.loops import layer_name
 from cplib.publish import page
 
 page.start()
@@ -102,9 +103,10 @@ for column in ["pixels", "untrained_dense_3", *layers]:
 # ## The experiment
 #
 # The network has three blocks of two convolutions and a pooling, and then averages each feature
-# over the image. It learns from the Dogs vs. Cats photographs {cite:p}`elson2007`, flipped and
-# rotated at random, with {term}`Gaussian dropout`. The two loops are the authors' own, made with
-# the image generator of {cite:t}`miyato2018`.
+# over the image. That average is its last hidden layer, and "conv 2.2" is the second convolution of
+# block 2. It learns from the Dogs vs. Cats photographs {cite:p}`elson2007`, flipped and rotated at
+# random, with {term}`Gaussian dropout`. The two loops are the authors' own, made with the image
+# generator of {cite:t}`miyato2018`.
 
 # %%
 results = experiments.run(
@@ -128,10 +130,12 @@ page.figure(
 )
 
 # %% [markdown]
-# The networks end at a mean accuracy of {glue:text}`pets-accuracy`. If any is under 0.85, it is no
-# fair test of what learning does, and the claims below get numbers but no verdict. Two networks
-# ship with the book. That is too few for an interval over networks, so the curves are their mean,
-# with no band, and the claims' intervals are over the four half loops.
+# The networks end at a mean accuracy of {glue:text}`pets-accuracy`. Each of those that ship with
+# the book passes 0.85, our minimum for a fair test of what learning does: below it, the claims get
+# numbers but no verdict. The accuracy itself gets none, since our protocol is smaller than the
+# paper's. There are only two of them. That is too few for an interval over networks, so the curves
+# are their mean, with no band, and the claims' intervals are over the four half loops. A t interval
+# of so few values can reach past 1, even for a probability.
 #
 # In the next two figures, look for peaks under the places where the posteriors cross, and compare
 # each solid line with its dotted one. The frames appear once you have run `cplib fetch morphs`:
@@ -161,7 +165,7 @@ def draw(loop):
 page.figure(
     draw("a"),
     "**The paper's Figs. 7a and C.1a, redrawn:** faces. Dotted lines in the middle panel are the "
-    "layers before training. The four animals were named by a model.",
+    "layers before training. The four animals were named by a language model.",
     alt="Posteriors, each layer's distance and the pixel distance around a loop from corgi to "
     "tabby to Siamese to pug.",
 )
@@ -174,7 +178,7 @@ page.figure(
 )
 
 # %% [markdown]
-# Layers differ so much in the size of their distances that the shallow ones are hard to read. The
+# Layers differ in the overall size of their distances, so their heights cannot be compared. The
 # contrast puts them on one scale.
 
 # %% tags=["hide-input"]
@@ -192,13 +196,14 @@ contrasts = pd.DataFrame(
         (mean_contrast(n), mean_contrast(f"untrained_{n}"))
         for n in cats_dogs.LAYERS
     ],
-    index=[name.replace("_", " ") for name in cats_dogs.LAYERS],
+    index=map(layer_name, cats_dogs.LAYERS),
     columns=["trained", "untrained"],
 )
 page.table(contrasts.rename_axis("contrast, in doublings"))
 
 # %% tags=["remove-input"]
 page.claims(results)
+page.numbers(n_skipped=results.table("summary").n_skipped.max())
 
 # %% [markdown]
 # The paper's picture comes out. The contrast grows with depth, to
@@ -208,9 +213,10 @@ page.claims(results)
 # loops cannot show to be above one half.
 #
 # These small networks are sure of the step from corgi to tabby, and that is where the peak is
-# cleanest. They are unsure of the Siamese cat, and their labels waver on the way there. The
-# distances rise at those places too: they follow a network's *own* boundary, right or wrong. That
-# raises half of the control legs, and so lowers the contrast.
+# cleanest. They are unsure of the Siamese cat. In the loop of faces they lean towards calling it a
+# dog, so the label flips on a control leg. The distances rise at those places too: they follow a
+# network's *own* boundary, right or wrong. That raises half of the control legs, and so lowers the
+# contrast.
 #
 # ## What differs from the paper
 #
@@ -220,7 +226,8 @@ page.claims(results)
 # - **A lossy copy.** The results that ship with the book come from a copy of the photographs that
 #   was shrunk to 180 pixels and compressed again, which smooths fur. The morphs are exact.
 # - **Every readable photograph.** The authors drop about 1,600 files that lack a JFIF header. We
-#   skip only what cannot be decoded, and draw our own held-out fifth.
+#   skip only what cannot be decoded ({glue:text}`n_skipped` files here), and draw our own held-out
+#   fifth.
 # - **The contrast is ours,** and so are the rules. The network's own posterior places the boundary,
 #   as a listener's labels do in the classic test. The last hidden layer feeds that posterior, so
 #   some peak there is to be expected: the earlier layers are the more telling test.
@@ -296,7 +303,7 @@ def leg_contrast(distances):
 exercises.check(leg_contrast)
 faces = results.table("steps", loop="a").groupby("step").mean(numeric_only=True)
 for column in ["pixels", *cats_dogs.LAYERS]:
-    print(f"{column}: {leg_contrast(faces[column].to_numpy()):.1f}")
+    print(f"{layer_name(column)}: {leg_contrast(faces[column].to_numpy()):.1f}")
 
 # %% [markdown] tags=["solution"]
 # The last hidden layer still stands out. The values are smaller than before, since the mean of a

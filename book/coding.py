@@ -34,7 +34,9 @@ n_neurons = 16
 # ## The model
 #
 # A category $\mu$ gives rise to a stimulus $x$, which evokes a noisy response $\mathbf{r}$ in $N$
-# neurons. A read-out $g$ turns that into a probability for each category (Eq. A.1):
+# neurons. Here the two categories are Gaussians at $\pm 0.5$, and the neurons give Poisson spike
+# counts. $P(\mu \mid x)$, the {term}`posterior`, is the chance that $x$ came from category $\mu$. A
+# read-out $g$ turns the response into a probability for each category (Eq. A.1):
 #
 # $$
 # \mu \;\to\; x \;\xrightarrow{\text{coding}}\; \mathbf{r} \;\xrightarrow{\text{decoding}}\; g(\mu
@@ -143,7 +145,8 @@ print(f"F_cat: {defined:.3f} by definition, {categories.fisher(at)[0]:.3f}")
 # ## The coding cost of many neurons
 #
 # The central result is that for a large population the coding cost is a ratio of the two: how much
-# the answer is at stake at $x$, over how well the neurons resolve $x$ (Eqs. 1, 2 and A.10).
+# the answer is at stake at $x$, over how well the neurons resolve $x$ (Eqs. 1, 2 and A.10). Each
+# stimulus counts by how often it occurs, $p(x)$.
 #
 # $$
 # I(\mu, x) - I(\mu, \mathbf{r}) \;\to\; \frac{1}{2} \int \frac{F_\text{cat}(x)}{F_\text{code}(x)}
@@ -227,7 +230,8 @@ page.figure(
 #
 # With no limit on resources, the cost is lowest when $F_\text{code}$ is infinite everywhere. So the
 # best code depends on what is scarce. If the budget fixes the mean of $F_\text{code}^a$ over
-# stimuli, a Lagrange multiplier gives
+# stimuli, for some power $a > 0$ (the larger it is, the more high precision costs), a Lagrange
+# multiplier gives
 #
 # $$
 # F_\text{code} \propto F_\text{cat}^{\,1 / (1 + a)} .

@@ -128,6 +128,9 @@ page.numbers(
 )
 
 # %% [markdown]
+# As released, $d$ does nothing without noise, and hurts more the more noise there is. As described,
+# it always helps.
+#
 # ## What the paper concludes
 #
 # It concludes that harder categories show less categorical perception after a fixed amount of

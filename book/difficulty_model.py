@@ -14,10 +14,10 @@
 # it is an {term}`autoencoder`, which learns to clean up noisy stimuli and never sees a label. Then
 # its hidden layer feeds a classifier, and goes on learning.
 #
-# The paper takes two numbers from each simulation. *Difficulty* is the lowest test loss in the
-# second phase. {term}`Global CP` is how much that phase moved the categories apart, less how much
-# it spread each one out. Its Figs. 15 and 16 show an easy task ending in two tight clusters, and a
-# hard one in a single streak.
+# The paper takes two numbers from each simulation. *Difficulty* is the lowest loss in the second
+# phase: the mean squared error on held-out stimuli. {term}`Global CP` (for categorical perception)
+# is how much that phase moved the categories apart, less how much it spread each one out. Its Figs.
+# 15 and 16 show an easy task ending in two tight clusters, and a hard one in a single streak.
 #
 # The page runs in about 25 seconds. Its parameters are those of one
 # [task](microfeatures.ipynb), yours to choose.
@@ -174,6 +174,9 @@ page.figure(
 results = experiments.run("difficulty_tied", scale, seed=seed)
 page.protocol(results)
 
+# %% [markdown]
+# Look for a parameter whose two points lie on opposite sides of zero.
+
 # %% tags=["hide-input"]
 statistics, parameters = (
     experiments.grid_statistics,
@@ -230,8 +233,10 @@ for name in ("released", "described"):
     print(f"As {name}: loss {run.test_loss.min():.3f}")
 
 # %% [markdown] tags=["solution"]
-# The released one. As described, 28 slots all carry evidence. As released there is still one
-# relevant feature, with more places to be.
+# The released one, here without the first phase to save time. As described, 28 slots all carry
+# evidence, and as released there is still only one relevant feature. Do not compare with $d = 8$
+# above: single tasks vary too much to show the effect of $d$, and the next chapter averages
+# thousands.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 2: change

@@ -79,13 +79,17 @@ for k, d, p_d, p_noise in [(2, 20, 1, 0.0), (10, 2, 10, 0.4)]:
 # ### The experiment
 #
 # Difficulty is again the lowest loss after a fixed budget, here 5 epochs. We measure CP at that
-# point, and at the first epoch with no test error.
+# point, and at the first epoch with no test error. An easy task is mastered before epoch 5, so for
+# it the second measurement is the *earlier* one. That holds for most of the described tasks.
 
 # %%
 criterion = experiments.run(
     "difficulty_criterion", scale, seed=seed, until_perfect=until_perfect
 )
 page.protocol(criterion)
+
+# %% [markdown]
+# If the paper is right, the cloud that falls in the first panel will rise in the other two.
 
 # %% tags=["hide-input"]
 panels = {
@@ -188,12 +192,12 @@ page.figure(
 # %% [markdown]
 # As released, noise is the main thing ({glue:text}`noise_released`% of the variance), then $p_d$
 # ({glue:text}`p_d_released`%). The effect of $d$, with its published r of 0.85, is
-# {glue:text}`d_released`%. As described, $d$ comes first, with {glue:text}`d_described`%. On its
-# own $k$ explains {glue:text}`k_released`% and {glue:text}`k_described`%.
+# {glue:text}`d_released`%. As described, $d$ comes first, with {glue:text}`d_described`%. The own
+# share of $k$ is {glue:text}`k_released`% and {glue:text}`k_described`%.
 #
 # ## 3. Can difficulty be read off the stimuli?
 #
-# The paper proposes checking its difficulty against measures that need no training
+# The paper proposes checking its difficulty against measures that need no network
 # {cite:p}`lorena2020`. We computed six for each task of the grid. To test them fairly, we fit a
 # linear regression on tasks with other values of $k$, and predict the tasks left out.
 
@@ -224,8 +228,9 @@ page.claims(grid, "Complexity")
 # %% [markdown]
 # Together the six measures predict the loss of unseen tasks with an $R^2$ of
 # {glue:text}`complexity-released` as released and {glue:text}`complexity-described` as described.
-# The measures of linear separation do most of the work. So the paper's difficulty is a property of
-# the stimuli, and mostly one thing: how well a straight boundary through the bits can divide them.
+# The measures of linear separation, F1v and L2, do most of the work. So the paper's difficulty is a
+# property of the stimuli, and mostly one thing: how well a straight boundary through the bits can
+# divide them.
 #
 # ## 4. Why does $d$ hurt?
 #
@@ -236,6 +241,9 @@ page.claims(grid, "Complexity")
 # %%
 causes = experiments.run("difficulty_causes", scale, seed=seed)
 page.protocol(causes)
+
+# %% [markdown]
+# Look for the change that takes the effect across zero.
 
 # %% tags=["hide-input"]
 variants = {
@@ -317,8 +325,9 @@ for name, rows in criterion.table("tasks").groupby("variant"):
     print(name, with_cp.round(2).to_dict())
 
 # %% [markdown] tags=["solution"]
-# The correlations move upwards. But a task that needs more epochs also *gets* more, and distances
-# grow with training whatever the task. Difficulty and the amount of training are then one variable.
+# Yes: by global CP, harder tasks now end more warped, with either generator. But a task that needs
+# more epochs also *gets* more, and distances grow with training whatever the task. Difficulty and
+# the amount of training are then one variable.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 3: extend

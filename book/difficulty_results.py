@@ -83,6 +83,8 @@ for name, rows in tasks.items():
 # is small.
 #
 # ## Difficulty and categorical perception
+#
+# If hard categories were warped more, these clouds would rise to the right.
 
 # %% tags=["hide-input"]
 AXES = {
@@ -162,9 +164,11 @@ page.figure(
 # The released generator lands near the paper's values, and the described one is far from them.
 # Figs. 6 and 7 seem to say that more features make a task harder. But $p_d$ can be at most $k$, so
 # tasks with a larger $k$ also have a larger $p_d$ on average, as the paper points out. Only Fig. 5
-# holds $p_d$ fixed.
+# holds $p_d$ fixed, and there more features make a task slightly easier.
 #
 # ## How much each slot varies, $p_d$
+#
+# The paper predicts that variety makes a task harder. Look for a rising loss.
 
 # %% tags=["hide-input"]
 page.figure(
@@ -174,6 +178,8 @@ page.figure(
 )
 
 # %% [markdown]
+# With either generator, the loss rises and CP falls as $p_d$ grows.
+#
 # ## The number of slots, $d$, and the noise
 #
 # For $d$, the two generators go opposite ways.
@@ -189,7 +195,8 @@ page.figure(
 
 # %% [markdown]
 # With the stimuli that the paper describes, more relevant slots make learning *easier*, just as its
-# author predicted. The published result is a true result about other stimuli.
+# author predicted. The published result is a true result about other stimuli. Noise makes a task
+# harder with either generator.
 #
 # ## The eleven correlations
 #
@@ -241,7 +248,7 @@ page.table(
 #   else: whether a trend over so few levels could be chance.
 # - **Pools of microfeatures.** The paper shares 384 pools among its tasks, and we draw one for
 #   each. Its drop at $k = 12$ shows in our results too, so that is no accident of the pools. Its
-#   jump at $k = 11$ does not, and may be.
+#   jump at $k = 11$ does not show in ours, and may be such an accident.
 # - The paper also reports a Cohen's $d$ of 1.24 for Fig. 4. It does not say of what, so we leave it
 #   out.
 #
@@ -264,8 +271,9 @@ for noise, rows in tasks["released"].groupby("p_noise"):
 # %% [markdown] tags=["exercise"]
 # ### Exercise 2: change
 #
-# Redo the correlation of Fig. 4 with the columns `hidden_cp` and `hidden_relative`. Does the
-# conclusion depend on the representation?
+# Redo the correlation of Fig. 4 with the columns `hidden_cp` and `hidden_relative` (global CP on
+# the hidden activity, and a version that ignores its scale). Does the conclusion depend on the
+# representation?
 
 # %% tags=["solution"]
 columns = ["cp", "hidden_cp", "hidden_relative"]
@@ -310,8 +318,8 @@ print(
 )
 
 # %% [markdown] tags=["solution"]
-# Between 0.8 and 0.9, or so: as large as the paper's. A correlation of means says how *straight* a
-# trend is, given enough tasks, and nothing of how large.
+# About 0.9: as large as the paper's. A correlation of means says how *straight* a trend is, given
+# enough tasks, and nothing of how large.
 
 # %% [markdown]
 # ## Provenance

@@ -103,6 +103,10 @@ results = experiments.run(
 )
 page.protocol(results)
 
+# %% [markdown]
+# Read each row from left to right. Every frame should look like something that a person might
+# write.
+
 # %% tags=["hide-input"]
 examples = experiments.Morpher(results.trials()[0].output).examples()
 names = [
@@ -142,6 +146,8 @@ page.figure(
 page.claims(results)
 
 # %% [markdown]
+# Ours ends a little below the authors', in far fewer epochs.
+#
 # ## What differs from the paper
 #
 # - **A faster schedule.** The authors train for 1,000 epochs at a small, constant learning rate.
@@ -182,12 +188,12 @@ plots.digit_rows(beyond, ax=ax).set_axis_off()
 page.figure(
     fig,
     "From the start to twice as far as the end, which is the middle frame.",
-    alt="A 2 turns into an 8, which then thickens and breaks up.",
+    alt="A 2 turns into an 8, which then grows thick and lopsided.",
 )
 
 # %% [markdown] tags=["solution"]
-# For a short way it is a caricature, with more of whatever sets the 8 apart from the 2. Then it
-# breaks up: the decoder has never seen such codes.
+# It stays an 8, but becomes a caricature, with more of whatever sets the 8 apart from the 2:
+# thicker and more lopsided than anyone would write. The decoder has never seen such codes.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 3: extend

@@ -108,6 +108,8 @@ page.figure(
 )
 
 # %% [markdown]
+# The largest step comes where the name flips, as it does for a listener.
+#
 # ## Take the test yourself
 #
 # This takes about three minutes. First you name each of eight frames, twice. Then come *ABX*
@@ -188,8 +190,9 @@ page.figure(
 )
 
 # %% [markdown]
-# After learning, the frames crowd together at both ends and spread out in between. A projection
-# onto two of 256 dimensions can deceive, so the next figure measures the steps in the whole layer.
+# In the trained second layer the two digits come apart, and the frames crowd together at both ends
+# and spread out in between. The first layer shows less of either. A projection onto two of 256
+# dimensions can deceive, so the next figure measures the steps in the whole layer.
 
 # %% tags=["hide-input"]
 fig, axes = plt.subplots(

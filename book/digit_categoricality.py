@@ -249,8 +249,8 @@ print(f"SD {np.std(values, ddof=1):.3f}")
 
 # %% [markdown] tags=["solution"]
 # A difference needs to be about three of these standard deviations, so around 0.05. That is ample
-# for the rise with depth, and too coarse for the effect of dropout. Using all pairs removes this
-# noise.
+# for the rise with depth, and too coarse for the effect of dropout on the perceptron. Using all
+# pairs removes this noise.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 3: extend

@@ -58,9 +58,11 @@ print("Each step, over the first:", np.round(steps / steps[0], 1))
 #
 # ## 1. Fig. 5 against its baselines
 #
-# So a layer has to beat the pixels, and itself before training, on the very same continua. As a
-# third baseline we give each continuum a *twin*, which starts from the same image but ends at
-# another image of the same digit. The twins need networks of their own, trained more briefly.
+# The paper's Fig. 5 shows [a peak at the boundary](digit_depth.ipynb) that grows with depth. A
+# layer has to beat the pixels, and itself before training, on the very same continua. As a third
+# baseline we give each continuum a *twin*, which starts from the same image but ends at another
+# image of the same digit. A twin has no boundary, so it is aligned on its partner's. The twins need
+# networks of their own, trained more briefly.
 
 # %% tags=["hide-input"]
 depth = experiments.run("digit_depth", scale, seed=seed)
@@ -111,18 +113,19 @@ page.claims(depth, "Control")
 page.claims(twins)
 
 # %% [markdown]
-# Fig. 5 survives. The pixels do have a gentle peak, and the untrained layer copies it so closely
-# that its line is hidden. The trained third layer's contrast is {glue:text}`control-pixels-3` times
-# theirs, and even the first layer's is {glue:text}`control-pixels-1` times. On the twins there is
-# no peak (a contrast of {glue:text}`control-same-digit`), and the distances are small throughout:
-# compression within a category.
+# Fig. 5 survives. A curve's *contrast* is its step at the boundary over its step 10 frames away.
+# The pixels do have a gentle peak, and the untrained layer copies it so closely that its line is
+# hidden. The trained third layer's contrast is {glue:text}`control-pixels-3` times theirs, and even
+# the first layer's is {glue:text}`control-pixels-1` times. On the twins there is no peak (a
+# contrast of {glue:text}`control-same-digit`), and the distances are small throughout: compression
+# within a category.
 #
 # ## 2. Fig. 6 with other indices
 #
-# Categoricality rests on two choices: cosine distance, and the Kolmogorov-Smirnov statistic. We
-# vary each. The clustering index {cite:p}`mehrer2020` compares only the two mean distances.
-# Shuffling the labels shows what chance gives. (The same controls for Fig. 8 are in [its
-# chapter](imagenet.ipynb).)
+# The paper's Fig. 6 shows [categoricality rising with depth](digit_categoricality.ipynb). The index
+# rests on two choices: cosine distance, and the Kolmogorov-Smirnov statistic. We vary each. The
+# clustering index {cite:p}`mehrer2020` compares only the two mean distances. Shuffling the labels
+# shows what chance gives. (The same controls for Fig. 8 are in [its chapter](imagenet.ipynb).)
 
 # %% tags=["hide-input"]
 profiles = experiments.run("digit_categoricality", scale, seed=seed)
@@ -150,6 +153,10 @@ page.figure(
 )
 
 # %% [markdown]
+# Fig. 6 survives too: every index rises with depth, unless the labels are shuffled. The details
+# depend on the index. With Euclidean distance or with mean distances, the second convolution gains
+# nothing on the first.
+#
 # ## 3. When does it happen?
 #
 # The paper says that categoricality builds up gradually as a network learns, and shows only before
@@ -190,10 +197,6 @@ page.figure(
 page.claims(profiles, "Control")
 
 # %% [markdown]
-# Fig. 6 survives too: every index rises with depth, unless the labels are shuffled. The details
-# depend on the index. With Euclidean distance or with mean distances, the second convolution gains
-# nothing on the first.
-#
 # The build-up is quick. Nearly all of it comes in the first epoch, which on MNIST is 469 updates,
 # and the last layer gains only {glue:text}`control-digits-gradual` afterwards. The later
 # convolutions are the slowest to settle. These intervals are over all the trained networks of Figs.

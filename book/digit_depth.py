@@ -269,6 +269,9 @@ page.figure(
 # %% [markdown]
 # It does not. The label switches within a few frames, while the pixels change by a broad hump or a
 # slow slope.
+#
+# In the claims, a layer's *contrast* is its step at the boundary over its step at the edge of the
+# window, 10 frames away.
 
 # %% tags=["remove-input"]
 page.claims(results, "3.2.3", "B")
@@ -303,13 +306,13 @@ anywhere = np.random.default_rng(seed).integers(10, 40, len(distances))
 control = measures.align(distances, anywhere, before=10, after=9)
 for name, rows in {"boundary": aligned, "random frames": control}.items():
     mean = rows.mean(axis=0)
-    print(
-        f"{name}: the middle is {mean[9:11].mean() / mean[[0, -1]].mean():.1f} times the ends"
-    )
+    ratio = mean[9:11].mean() / mean[[0, -1]].mean()
+    print(f"{name}: the middle is {ratio:.1f} times the ends")
 
 # %% [markdown] tags=["solution"]
-# No. Shifting curves makes a sharp peak only if the shifts know where the peaks are, and these were
-# chosen from the posteriors, not the distances. Random shifts leave the mean nearly flat.
+# Not with random shifts, which leave the mean nearly flat. Shifts make a sharp peak only if they
+# know where the peaks are. But ours come from the posteriors, which this very layer feeds, so a
+# fairer check is that earlier layers peak too, while the pixels hardly do.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 2: change

@@ -145,10 +145,10 @@ page.claims(results)
 # curve peaks at or near zero, probably because there is little overfitting yet to prevent. In so
 # short a run, "tolerance" here is partly how much the noise slows learning.
 #
-# Depth is not all that matters. At the `quick` scale, whose layers have an eighth of the units and
-# less training, it is the input that tolerates most, and those runs cannot say which difference is
-# the cause. We count narrower layers as no fair test of the paper, and decided that after seeing
-# such runs.
+# Depth is not all that matters. If you rerun this at the `quick` scale, whose layers have an eighth
+# of the units and less training, it is the input that tolerates most, and those runs cannot say
+# which difference is the cause. We count narrower layers as no fair test of the paper, and decided
+# that after seeing such runs.
 #
 # The paper's own evidence for the last step is thin. It trains the setting with 0.2 everywhere
 # three times, once for each curve, and the three differ by 0.001: as much as any best rate's lead.

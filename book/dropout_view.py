@@ -64,9 +64,8 @@ for depth, categoricality in enumerate(profile.categoricality, start=1):
     dropout.set_rate(0.7)
     accuracy = np.mean(noisy(x_test)["logits"].argmax(axis=1) == y_test)
     dropout.set_rate(0)
-    print(
-        f"Layer {depth}: categoricality {categoricality:.2f}, accuracy {accuracy:.2f}"
-    )
+    print(f"Layer {depth}: categoricality {categoricality:.2f}", end=", ")
+    print(f"accuracy {accuracy:.2f}")
 
 # %% [markdown]
 # ## 1. Does a categorical layer tolerate more noise?
@@ -106,17 +105,19 @@ page.figure(
 page.claims(tolerance)
 
 # %% [markdown]
-# The premise holds, both ways. Noise costs the most in the first layer, which is the least
-# categorical (r = {glue:text}`tolerance-tested` when tested with it, and
-# {glue:text}`tolerance-trained` when trained with it). One caution: depth rises along with
-# categoricality, so this cannot say which of the two is the cause.
+# The premise holds, both ways, though in networks trained with the noise the cost levels off near
+# zero by layer 3. Noise costs the most in the first layer, which is the least categorical (r =
+# {glue:text}`tolerance-tested` when tested with it, and {glue:text}`tolerance-trained` when trained
+# with it). One caution: depth rises along with categoricality, so this cannot say which of the two
+# is the cause.
 #
 # ## 2. Should the rate rise during training?
 #
 # A network becomes categorical as it learns, so it should bear more noise late than early. The
 # paper therefore sides with a rising rate {cite:p}`morerio2017` against a falling one
-# {cite:p}`rennie2014`. We move the rate of both hidden layers in a straight line, up or down, and
-# compare with constant rates of the same mean and of the same peak.
+# {cite:p}`rennie2014`. We move the rate of both hidden layers in a straight line between 0 and 0.5,
+# up or down, and compare with constant rates of the same mean (half: 0.25) and of the same peak
+# (full: 0.5).
 
 # %% tags=["hide-input"]
 schedule = experiments.run(

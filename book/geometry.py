@@ -134,7 +134,7 @@ for name, one in {"even": even, "optimised": optimised}.items():
     print(f"{name}: d' = {d[0]:.2f} across the boundary, {d[1]:.2f} along it")
 
 # %% tags=["hide-input"]
-fig, axes = plt.subplots(1, 2, figsize=(7, 3.6), sharex=True, sharey=True)
+fig, axes = plt.subplots(1, 2, figsize=(7, 3.9), sharex=True, sharey=True)
 probes = lattice(1, 5)
 for ax, name, one in zip(
     axes, ("even", "optimised"), (even, optimised), strict=True
@@ -170,10 +170,11 @@ page.figure(
 )
 
 # %% [markdown]
-# In the middle, where the two categories meet, the ellipses have shrunk, and most of all across the
-# boundary. The neurons sit on its two flanks, where their slopes face it. The corners that few
-# stimuli reach are left coarse. [A trained network](toy_2d.ipynb) flattens its ellipses in the same
-# direction, by learning alone.
+# At the very centre, where the two categories meet, the ellipse has shrunk, and most of all across
+# the boundary. Further along the boundary, where stimuli are rare, the ellipses stay round or even
+# turn the other way. The neurons sit on the two flanks of the centre, where their slopes face it.
+# The corners that few stimuli reach are left coarse. [A trained network](toy_2d.ipynb) flattens its
+# ellipses in the same direction, by learning alone.
 #
 # ## Exercises
 

@@ -77,6 +77,8 @@ for name, found in {
 # (imagenet-experiment)=
 # ## The experiment
 #
+# VGG16 has five *stages* of convolutions, each ending in a pooling, and then two dense layers. In
+# the figure, "conv 3.2" is the second convolution of stage 3, and "fc 1" the first dense layer.
 # Nothing is trained here. Each photograph passes once through each of the two networks.
 
 # %%
@@ -114,7 +116,7 @@ page.figure(
     fig,
     "**The paper's Fig. 8, redrawn.** Bands are 95% intervals over blocks of images. The green "
     "line is chance: the mean of all layers when the pairs' labels are shuffled.",
-    alt="The trained network's categoricality is low through two blocks, then climbs to over 0.8 "
+    alt="The trained network's categoricality is low through two stages, then climbs to over 0.8 "
     "in the dense layers. The untrained one stays under 0.2.",
 )
 summary = results.table("summary").sort_values("trained").iloc[-1]
@@ -122,25 +124,27 @@ page.numbers(
     n_images=int(summary.n_images),
     n_categories=int(summary.n_categories),
     n_pairs=int(summary.n_pairs),
+    n_skipped=int(summary.n_skipped),
     top_1=summary.get("top_1"),
 )
 
 # %% [markdown]
 # The figure rests on {glue:text}`n_images` photographs of {glue:text}`n_categories` classes, and
-# {glue:text}`n_pairs` pairs. The trained network gives its first choice to the right class for a
-# share of {glue:text}`top_1` of them, which shows that the weights and the pixels reach it in the
-# form that it expects.
+# {glue:text}`n_pairs` pairs ({glue:text}`n_skipped` files could not be read). The trained network
+# gives its first choice to the right class for a share of {glue:text}`top_1` of them, which shows
+# that the weights and the pixels reach it in the form that it expects.
 
 # %% tags=["remove-input"]
 page.claims(results, "3.3.2")
 
 # %% [markdown]
-# The rise is the paper's, down to the small dips at the first poolings. The middle blocks gain
-# {glue:text}`vgg-middle` from training, and the dense layers stand {glue:text}`vgg-dense` above the
-# best of the rest. The untrained curve is flat, and close to the published one. The first two
-# blocks gain {glue:text}`vgg-early`, which is too near the edge of the rule to call.
+# The rise is the paper's, down to the small dips at the second and third poolings. The middle
+# stages gain {glue:text}`vgg-middle` from training, and the dense layers stand
+# {glue:text}`vgg-dense` above the best of the rest. The untrained curve is nearly flat, and close
+# to the published one. The first two stages gain {glue:text}`vgg-early`, which is too near the edge
+# of the rule to call.
 #
-# From the second block on, our trained curve runs about 0.1 above the paper's. The weights are
+# From the second stage on, our trained curve runs about 0.1 above the paper's. The weights are
 # different and the sample is an easy one, and these runs cannot say which of the two is the cause.
 #
 # ### Would another index agree?
@@ -164,8 +168,8 @@ page.claims(results, "Control")
 
 # %% [markdown]
 # Every index rises with depth, and shuffled labels do not. But the steady climb through the middle
-# blocks needs a distance that ignores the overall *amount* of activity. With Euclidean distance, or
-# with mean distances, almost nothing shows before block 5.
+# stages depends on the index. With Euclidean distance, or if only the mean cosine distances are
+# compared, almost nothing shows before stage 5.
 #
 # ## What differs from the paper
 #
@@ -221,7 +225,7 @@ for metric in ("cosine", "euclidean"):
 
 # %% [markdown] tags=["solution"]
 # Euclidean distance alone: a dim and a bright 3 are now far apart. That may be why it shows so
-# little in VGG16's middle blocks.
+# little in VGG16's middle stages.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 3: extend

@@ -11,18 +11,19 @@
 #
 # {cite:t}`legris2021` replaces [textures](textures.ipynb) with strings of bits, whose structure can
 # be set exactly. A stimulus has 32 *slots*, and each slot holds a {term}`microfeature`, which is a
-# pattern of 8 bits. A task draws 32 such patterns. Some belong to category A, as many to B, and
-# the rest are *fillers* that say nothing. Four parameters then shape the task:
+# pattern of 8 bits. A task draws a *pool* of 32 such patterns. Some belong to category A, as many
+# to B, and the rest are *fillers* that say nothing. Four parameters then shape the task:
 #
 # | Parameter | What it sets | The paper predicts that more is |
 # | --- | --- | --- |
 # | $k$ | how many microfeatures each category has | easier |
 # | $d$ | in how many slots they occur | easier |
-# | $p_d$ | how many of them each such slot can hold | harder |
+# | $p_d$ | how many of them each such slot can hold: its *menu* | harder |
 # | noise | the chance that such a slot gets a filler instead | harder |
 #
 # This chapter shows what each one does. It also shows that the author's released code makes other
-# stimuli than the paper describes, which turns out to explain the paper's most puzzling result.
+# stimuli than the paper describes, which turns out to explain the paper's most puzzling result:
+# that more relevant slots made learning *harder*.
 #
 # The page runs in about 5 seconds and trains nothing.
 
@@ -43,6 +44,8 @@ p_noise = 0.0
 
 # %% [markdown]
 # ## Try it
+#
+# Make one task from the parameters above.
 
 # %%
 import matplotlib.pyplot as plt
@@ -138,8 +141,10 @@ page.figure(
 #
 # 1. **Repeats.** A slot's menu of $p_d$ features is drawn with replacement, so it may hold fewer.
 # 2. **Strays.** One time in twenty, a slot ignores its menu and takes any of the $k$ features.
-# 3. **The pointer.** A pointer steps through the $d$ relevant slots as a stimulus is filled, and is
-#    not moved back for the next stimulus. It soon rests on the last slot, and stays there.
+# 3. **The pointer.** A pointer steps through the $d$ relevant slots as a stimulus is filled. A slot
+#    gets one of the category's features only when the pointer is on it, and otherwise a filler. But
+#    the pointer is not moved back for the next stimulus. It soon rests on the last relevant slot,
+#    and from then on only that slot carries the category.
 #
 # The first two are small. Look at what the third does.
 

@@ -92,8 +92,10 @@ found = {name: indices(activity, labels) for name, activity in codes.items()}
 page.table(pd.DataFrame(found).rename_axis("index"))
 
 # %% [markdown]
-# The population index is the same for both, as it must be. An experimenter with one electrode would
-# find a striking neuron in the first code, if lucky, and only weak or middling ones in the second.
+# The population index is the same for both, as it must be. The mean unit is far below it in both,
+# and lowest in the local code, where all units but one are pure noise. An experimenter with one
+# electrode would find a striking neuron in the first code, if lucky, and only weak or middling ones
+# in the second.
 #
 # ## In a trained network
 #
@@ -146,9 +148,11 @@ summary = {
 page.table(pd.DataFrame(summary).T.rename_axis("layer"))
 
 # %% [markdown]
-# In every layer, the typical unit shows a small part of what the population holds. The layers keep
-# their order by either index, as the brain's areas do. So a low single-neuron index can rank a
-# stage below another, but it cannot show that the stage lacks the category.
+# In the deeper layers, about eight units show most of what all of them do. The table takes every
+# responsive unit, and cosine distance. In every layer, the typical unit shows a small part of what
+# the population holds. The layers keep their order by either index, as the brain's areas do. So a
+# low single-neuron index can rank a stage below another, but it cannot show that the stage lacks
+# the category.
 #
 # ## Exercises
 

@@ -126,6 +126,8 @@ page.figure(
 )
 
 # %% [markdown]
+# These cells change most in the middle of the morph, where the label does.
+#
 # ## PyTorch, or anything else
 #
 # The measures take arrays, so read the activity in your framework's own way. This block is not run

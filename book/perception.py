@@ -126,7 +126,7 @@ page.figure(
 # Both listeners switch labels abruptly. That takes nothing but a threshold, so a steep
 # identification curve is *not* evidence of categorical perception. Only the crowded listener has a
 # peak in discrimination. For it, stimuli near the boundary are pulled apart (*separation*), and
-# those inside a category are pushed together (*compression*).
+# those far from it are pushed together (*compression*).
 #
 # Two questions follow, and the rest of the book is about them.
 #
@@ -150,8 +150,9 @@ gain = np.sqrt(finer.fisher([0, 1]) / listeners["crowded"].fisher([0, 1]))
 print("d' is multiplied, at x = 0 and at x = 1, by", gain.round(1))
 
 # %% [markdown] tags=["solution"]
-# Identification gets steeper, and $d'$ grows by about the same factor everywhere. The peak is no
-# more marked than before: categorical perception is about the *shape* of the curve, not its height.
+# Identification gets steeper, though these steps are too coarse to show it, and $d'$ grows by about
+# the same factor everywhere. The peak is no more marked than before: categorical perception is
+# about the *shape* of the curve, not its height.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 2: change
@@ -197,5 +198,6 @@ for name, share in identification.items():
     print(f"{name}: {boundary_width(continuum, share):.2f}")
 
 # %% [markdown] tags=["solution"]
-# Both widths are about one step of the continuum, or less. Identification is abrupt for either
-# listener, which is why it cannot be the test.
+# Not on this continuum: both switch within one step. Finer steps would show that the crowded
+# listener is steeper, but an even listener with more neurons would be as steep. That is why
+# identification alone cannot be the test.

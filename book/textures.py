@@ -106,11 +106,16 @@ for label in (0, 1):
 #
 # A learner that counted every tile could solve this at once, so ours gets only a glimpse: a few
 # tiles from each texture, at random. It is a small network, and it learns from one texture at a
-# time, as people did. This is our own model of the task, and no part of the paper.
+# time, as people did. This is our own model of the task, and no part of the paper. In the table of
+# settings a "trial" is one learner, and in the figure it is one texture.
 
 # %%
 results = experiments.run("textures", scale, seed=seed, glimpse=glimpse)
 page.protocol(results)
+
+# %% [markdown]
+# On the left, look for the order in which the curves reach 80%. In the other two panels, compare
+# the networks with people: does learning move each kind of pair the same way?
 
 # %% tags=["hide-input"]
 task = experiments.textures

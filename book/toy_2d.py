@@ -83,6 +83,9 @@ page.figure(
 )
 
 # %% [markdown]
+# Both clouds are longer along the boundary than across it, and the one on the boundary is the
+# smaller.
+#
 # (toy-2d-experiment)=
 # ## The experiment
 #
@@ -198,8 +201,8 @@ for rate, cloud in ((0.2, virtual[0]), (0.5, heavy[0])):
     )
 
 # %% [markdown] tags=["solution"]
-# The size. The noise's standard deviation, $\sqrt{r / (1 - r)}$, doubles, and so does the cloud.
-# Its shape is set by the weights.
+# The size. At a rate $p$ the noise's standard deviation is $\sqrt{p / (1 - p)}$. That doubles, and
+# so does the cloud. Its shape is set by the weights.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 2: change

@@ -110,8 +110,9 @@ fig.supxlabel("distance from the boundary", size=10)
 fig.supylabel("neural distance, over its highest", size=10)
 page.figure(
     fig,
-    "Does the peak sit at the boundary (grey), or at $x = 0$ (dotted orange)? Bands are 95% "
-    "intervals over networks.",
+    "Does the peak sit at the boundary (grey), or at $x = 0$ (dotted orange)? The axis is "
+    "centred on the boundary, so a shift moves the dotted line. Bands are 95% intervals over "
+    "networks.",
     alt="Eight panels. In the shifted networks the peak mostly lies between zero and the boundary. "
     "Networks with no categories also have a peak.",
 )
@@ -120,15 +121,16 @@ page.figure(
 page.claims(results, "Control: the boundary")
 
 # %% [markdown]
-# In the paper's own setting the first assumption fails. With the boundary at 1, the peak's offset
-# is {glue:text}`control-peak-shifted`: nearer to zero than to the boundary. And a network with no
-# categories at all has a peak {glue:text}`control-no-categories` times its flanks, where the
-# paper's is 3.8. Most of Fig. 1 comes from sigmoids that start with no bias.
+# In the paper's own setting the first assumption fails. With the boundary at $x = 1$, the peak's
+# offset from it is {glue:text}`control-peak-shifted`: it stays nearer to $x = 0$ than to the
+# boundary. And a network with no categories at all has a peak {glue:text}`control-no-categories`
+# times its flanks, where the paper's is 3.8. Most of Fig. 1 comes from sigmoids that start with no
+# bias.
 #
 # But the effect is real, and Fig. 1 is only a weak test of it. Longer training, scattered biases
-# and ReLU units each bring the peak most of the way. With three layers it sits on the boundary (an
-# offset of {glue:text}`control-peak-deeper`), and is far sharper. That is the paper's larger claim:
-# categorical perception builds with depth.
+# and ReLU units each bring the peak most of the way, though none is clearly within the rule's 0.15.
+# With three layers it sits on the boundary (an offset of {glue:text}`control-peak-deeper`), and is
+# far sharper. That is the paper's larger claim: categorical perception builds with depth.
 #
 # ## 2. Is neural distance a proxy for Fisher information?
 #
@@ -192,7 +194,7 @@ page.claims(results, "Control: Fisher information")
 #
 # So the two agree when the noise is not much smaller in quiet units, and when the length of the
 # activity changes little along the line. The table shows that neither can be taken for granted.
-# Under dropout the agreement is best, and still loose, in the deep network. Read "neural distance"
+# Under dropout, only the network with three layers shows any real agreement. Read "neural distance"
 # in this book as what a simple read-out can tell apart, and not as Fisher information.
 #
 # ## Exercises

@@ -88,6 +88,10 @@ results = experiments.run(
 )
 page.protocol(results)
 
+# %% [markdown]
+# Follow the new digits in the lower panel: the best cut is where that curve is highest. Does
+# anything in the upper panel mark the place?
+
 # %% tags=["hide-input"]
 rows = results.table("layers")
 fig, axes = plt.subplots(2, figsize=(6.6, 4.8), sharex=True)

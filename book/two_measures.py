@@ -38,8 +38,9 @@ rate = 0.1  # of Gaussian dropout
 # tuning curves there, and the other just has *more* of them.
 #
 # For each noisy response $\mathbf{r}$, ask which stimulus would have come nearest to it with no
-# noise (Eq. 6). Showing one stimulus many times to the noisy code is then like showing these
-# {term}`virtual inputs` to a noiseless one {cite:p}`bouthillier2015`.
+# noise (Eq. 6, where $\mathbf{f}(x)$ is the response with no noise). Showing one stimulus many
+# times to the noisy code is then like showing these {term}`virtual inputs` to a noiseless one
+# {cite:p}`bouthillier2015`.
 #
 # $$
 # \hat{x} = \arg\min_{x'} \lVert \mathbf{r} - \mathbf{f}(x') \rVert^2
@@ -83,8 +84,9 @@ for name, code in codes.items():
 # \mathbf{f}(x') \rVert}
 # $$
 #
-# The paper takes it, between neighbours on a continuum, as a stand-in for $F_\text{code}$. Here are
-# all three on each code, each divided by its mean.
+# The paper takes it, between neighbours on a continuum, as a stand-in for $F_\text{code}$. Below
+# are $F_\text{code}$, the neural distance and the *precision* (1 / variance) of the virtual inputs
+# on each code, each divided by its mean.
 
 # %%
 f = codes["narrower"].means(probes)
