@@ -193,7 +193,7 @@ page.figure(
 # As released, noise is the main thing ({glue:text}`noise_released`% of the variance), then $p_d$
 # ({glue:text}`p_d_released`%). The effect of $d$, with its published r of 0.85, is
 # {glue:text}`d_released`%. As described, $d$ comes first, with {glue:text}`d_described`%. The own
-# share of $k$ is {glue:text}`k_released`% and {glue:text}`k_described`%.
+# share of $k$ is {glue:text}`k_released`% as released, and {glue:text}`k_described`% as described.
 #
 # ## 3. Can difficulty be read off the stimuli?
 #

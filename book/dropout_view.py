@@ -198,10 +198,10 @@ page.figure(
 page.claims(by_size)
 
 # %% [markdown]
-# The curve has roughly the predicted shape: no gain with the smallest set, a little around 1,000
-# digits, and a loss with the largest. But the gains are fractions of a point, and these seeds
-# settle none of the three claims. In networks this small, a rate of 0.5 is hardly worth having at
-# any size.
+# The curve has the predicted hump: no clear effect with the smallest set, a small gain with 500 to
+# 1,000 digits, and a small loss from 5,000 on. Only the third claim is settled. The second averages
+# over 1,000 and 5,000 digits, where the gain and the loss cancel. All these effects are fractions
+# of a point: in networks this small, a rate of 0.5 is hardly worth having at any size.
 #
 # ## 4. Is dropout a kind of data augmentation?
 #

@@ -69,6 +69,9 @@ def test_solutions_ran_passed_their_checks_and_are_collapsed(pages, name):
     assert 2 <= len(exercises) == len(solutions) <= 3
     for exercise, solution in zip(exercises, solutions, strict=True):
         assert solution.select(".cell_output")
+        title = exercise.select_one(".admonition-title").text.strip()
+        assert re.fullmatch(r"Exercise \d: \w+", title)
+        assert solution.select_one(".admonition-title").text.strip() == f"Solution to {title}"
         for function in re.findall(r"exercises\.check\((\w+)", exercise.text):
             assert f"{function} returns nothing yet." in exercise.text
             assert f"{function} passes." in solution.text
@@ -186,3 +189,8 @@ def test_the_page_of_runs_has_every_experiment(pages):
     rows = [[cell.text for cell in row.select("td")] for row in pages[1]["runs"].select("tbody tr")]
     assert sorted(row[0] for row in rows) == sorted(experiments.EXPERIMENTS)
     assert all("scale smoke" in row[1] and row[2] == "other settings" for row in rows)
+
+
+def test_a_link_with_an_anchor_goes_with_its_chapter():
+    text = "[a](toy_1d.ipynb#try-it) and [b](toy_2d.ipynb#try-it)"
+    assert SOURCE.unlink(text, "index", ["toy_2d"]) == "a and [b](toy_2d.ipynb#try-it)"

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from cplib import experiments, results
+from cplib.publish import wording
 from cplib.publish.book import Book
 
 ROOT = Path(__file__).parents[1]
@@ -34,42 +36,18 @@ def test_the_map_on_the_front_page_has_every_chapter_section_figure_and_equation
     sections, figures, equations = (
         {*re.split(r"[ ,]+", " ".join(c))} for c in [*zip(*cells, strict=True)][1:]
     )
-    assert sections >= {
-        *[
-            "2.1",
-            "2.2",
-            "2.3",
-            "2.4",
-            "2.5",
-            "3.1.1",
-            "3.1.2",
-            "3.2.1",
-            "3.2.2",
-            "3.2.3",
-            "3.2.4",
-            "3.3.1",
-        ]
-    }
-    assert sections >= {
-        *[
-            "3.3.2",
-            "4.1",
-            "4.2.1",
-            "4.2.2",
-            "5",
-            "A.1",
-            "A.2",
-            "A.3",
-            "A.4",
-            "A.5",
-            "B",
-            "C",
-            "D.1",
-            "D.2",
-        ]
-    }
+    wanted = "2.1 2.2 2.3 2.4 2.5 3.1.1 3.1.2 3.2.1 3.2.2 3.2.3 3.2.4 3.3.1 3.3.2 4.1 4.2.1 4.2.2 5"
+    assert sections >= {*wanted.split(), *"BC", "D.1", "D.2", *(f"A.{n}" for n in range(1, 6))}
     assert figures >= {*"12345678", "A.1", "B.1", "C.1", "D.1", "D.2"}
     assert equations >= {*"123456", "A.1", "A.12", "A.13", "A.14", "A.15"}
+
+
+def test_the_readme_has_the_tally_of_the_shipped_results():
+    studies = [experiment.study() for experiment in experiments.EXPERIMENTS.values()]
+    found = [one for study in studies for one in results.findings(results.load(study))]
+    readme = " ".join((ROOT / "README.md").read_text("utf-8").split())
+    assert wording.tally(found) in readme
+    assert wording.tally([one for one in found if one.published is not None]) in readme
 
 
 def test_the_pytorch_example_runs(capsys):

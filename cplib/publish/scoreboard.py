@@ -27,7 +27,8 @@ def _runs(notebooks: dict[str, NotebookNode]) -> str:
     rows: dict[str, list[str]] = {}
     for name, notebook in notebooks.items():
         for facts in _shown(notebook, "provenance"):
-            experiment, *rest = map(wording.escape, facts.values())
+            keys = ("experiment", "trials", "protocol", "data", "device", "CPU time")
+            experiment, *rest = (wording.escape(facts.get(key, "")) for key in keys)
             rows.setdefault(experiment, [f"[{experiment}](/{name}.ipynb)", *rest])
     header = ["Experiment", "Trials", "Beside the `paper` scale", "Data", "Device", "CPU time"]
     return wording.markdown_table(header, rows.values()) if rows else ""
