@@ -106,11 +106,13 @@ page.figure(
 )
 
 # %% [markdown]
-# Now walk along one of them yourself: the one whose peak is of middling height. Find the frame
-# where *you* stop seeing a 3, and compare it with where the layers' distances peak.
+# Single curves are bumpy, and their mean peaks at the boundary. Now walk along one of them
+# yourself: the one whose peak stands out by a middling amount. Find the frame where *you* stop
+# seeing a 3, and compare it with where the layers' distances peak.
 
 # %% tags=["hide-input"]
-by_peak = np.flatnonzero(kept)[aligned[:, 9:11].mean(axis=1).argsort()]
+prominence = aligned[:, 9:11].mean(axis=1) / distances.mean(axis=1)
+by_peak = np.flatnonzero(kept)[prominence.argsort()]
 chosen = by_peak[len(by_peak) // 2]
 walk = frames.reshape(100, 50, 28, 28, 1)[chosen]
 page.interactive(

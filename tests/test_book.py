@@ -106,6 +106,13 @@ VIEWS = pytest.mark.parametrize("view", browser.VIEWS, ids=str)
 
 
 @VIEWS
+def test_verdicts_show_without_scrolling_sideways(pages, chromium, view):
+    with browser.opened(chromium, pages[0] / "toy_2d.html", *view) as page:
+        box = page.locator("td .verdict").first.bounding_box()
+        assert box["x"] + box["width"] <= page.viewport_size["width"]
+
+
+@VIEWS
 def test_equations_show_offline_in_the_colour_of_the_text(pages, chromium, view):
     with browser.opened(chromium, pages[0] / "coding.html", *view) as page:
         glyph = page.locator("div.equation svg path").first

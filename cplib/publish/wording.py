@@ -121,11 +121,14 @@ def claims_table(findings: Sequence[Finding]) -> str:
     def row(finding: Finding) -> dict[str, str]:
         said = verdict(finding)
         return {
-            "Fig.": escape(finding.figure),
+            "Fig.": finding.figure and f'<span class="in-figure">{escape(finding.figure)}</span>',
             "Claim": f"{escape(finding.statement)}<br><small>Rule: {escape(finding.rule)}</small>",
-            "Published": published(finding),
-            "Ours, 95% interval": f'{number(finding.ours)}<br><small><span class="range">'
-            f"{interval(finding)}</span><br>{escape(finding.basis)}</small>",
+            "Published": "n/a"
+            if finding.published is None
+            else f'<span class="published">{published(finding)}</span>',
+            "Ours, 95% interval": f'<span class="ours">{number(finding.ours)}</span><br><small>'
+            f'<span class="range">{interval(finding)}</span>'
+            f"<br>{escape(finding.basis)}</small>",
             "Verdict": f'<span class="verdict {said.replace(" ", "-")}">{said}</span>',
         }
 

@@ -76,6 +76,7 @@ class Pool:
             worker.shutdown(kill_workers=True)
 
     def _is_free(self, worker: Any) -> bool:
+        """Tell whether a process can take a trial. One that failed or has grown is stopped."""
         if not (last := self._workers[worker]).done():
             return False
         if last.exception() or worker.submit(_bytes_held).result() > _BYTES_KEPT:
