@@ -104,9 +104,9 @@ for column in ["pixels", "untrained_dense_3", *layers]:
 #
 # The network has three blocks of two convolutions and a pooling, and then averages each feature
 # over the image. That average is its last hidden layer, and "conv 2.2" is the second convolution of
-# block 2. It learns from the Dogs vs. Cats photographs {cite:p}`elson2007`, flipped and rotated at
-# random, with {term}`Gaussian dropout`. The two loops are the authors' own, made with the image
-# generator of {cite:t}`miyato2018`.
+# block 2. The network learns from the Dogs vs. Cats photographs {cite:p}`elson2007`, flipped and
+# rotated at random, with {term}`Gaussian dropout`. The two loops are the authors' own, made with
+# the image generator of {cite:t}`miyato2018`.
 
 # %%
 results = experiments.run(
@@ -130,12 +130,14 @@ page.figure(
 )
 
 # %% [markdown]
-# The networks end at a mean accuracy of {glue:text}`pets-accuracy`. Each of those that ship with
-# the book passes 0.85, our minimum for a fair test of what learning does: below it, the claims get
-# numbers but no verdict. The accuracy itself gets none, since our protocol is smaller than the
-# paper's. There are only two of them. That is too few for an interval over networks, so the curves
-# are their mean, with no band, and the claims' intervals are over the four half loops. A t interval
-# of so few values can reach past 1, even for a probability.
+# The networks end at a mean accuracy of {glue:text}`pets-accuracy`. Both of those that ship with
+# the book pass 0.85, our minimum for a fair test of what learning does. Below it, the claims would
+# all be inconclusive, as the one about accuracy already is: our protocol is smaller than the
+# paper's.
+#
+# Two networks are too few for an interval over networks, so the curves are their mean, with no
+# band, and the claims' intervals are over the four half loops. A t interval of so few values can
+# reach past 1, even for a probability.
 #
 # In the next two figures, look for peaks under the places where the posteriors cross, and compare
 # each solid line with its dotted one. The frames appear once you have run `cplib fetch morphs`:
@@ -214,9 +216,8 @@ page.numbers(n_skipped=results.table("summary").n_skipped.max())
 #
 # These small networks are sure of the step from corgi to tabby, and that is where the peak is
 # cleanest. They are unsure of the Siamese cat. In the loop of faces they lean towards calling it a
-# dog, so the label flips on a control leg. The distances rise at those places too: they follow a
-# network's *own* boundary, right or wrong. That raises half of the control legs, and so lowers the
-# contrast.
+# dog, so the label flips on a control leg. The distances rise there too: they follow a network's
+# *own* boundary, right or wrong. That raises half of the control legs, and so lowers the contrast.
 #
 # ## What differs from the paper
 #

@@ -106,8 +106,8 @@ page.numbers(bias_few=error[12], bias_many=error[100])
 # %% [markdown]
 # With 100 neurons both equations hold, and the mean is never off by more than
 # {glue:text}`bias_many`. With 12 it is off by up to {glue:text}`bias_few`: the ideal decoder knows
-# that its neurons are poor, and hedges towards one half. Over the range drawn, both verdicts vary
-# most at the boundary, where the posterior is steepest.
+# that its neurons are poor, and hedges towards one half. Over the range drawn, the verdicts of both
+# vary most at the boundary, where the posterior is steepest.
 #
 # ## Try it: fewer errors from the same neurons
 #
