@@ -126,6 +126,10 @@ results = experiments.run(
 )
 page.protocol(results)
 
+# %% [markdown]
+# Compare each solid line with its dashed one, which is the same network before training, and with
+# the published diamonds.
+
 # %% tags=["hide-input"]
 study = experiments.digit_categoricality
 pixels = results.table("pixels").categoricality.mean()
@@ -138,7 +142,12 @@ looks = {
 
 def draw(states):
     fig, axes = plt.subplots(
-        1, 2, figsize=(7.6, 3.4), sharey=True, width_ratios=[3, 6]
+        1,
+        2,
+        figsize=(7.6, 3.4),
+        sharey=True,
+        width_ratios=[3, 6],
+        gridspec_kw={"wspace": 0.08},
     )
     for ax, (architecture, layers) in zip(
         axes, study.LAYERS.items(), strict=True
@@ -165,8 +174,8 @@ def draw(states):
 
 page.figure(
     draw([study.DROPOUT, study.UNTRAINED]),
-    "**The paper's Figs. 6a and 6b, redrawn.** Bands are 95% intervals: over networks where there "
-    "are several, and otherwise over test images.",
+    "**The paper's Figs. 6a and 6b, redrawn.** Bands are 95% intervals over networks. For a lone "
+    "network they are over test images instead.",
     alt="In both trained networks categoricality rises with depth to nearly 1. Untrained ones stay "
     "near the level of the pixels.",
 )
@@ -211,9 +220,9 @@ page.claims(results, "3.2.4", "D.2")
 # - **All pairs instead of a sample.** The paper draws 1,000 pairs of each kind for each network. We
 #   use all 50 million, weighted as its sampling would weight them. A sample is noisier, and reads a
 #   little high, because the largest gap between two noisy curves tends to exceed the true one.
-# - **Fewer networks.** The paper averages 10 in each condition. With one, an interval covers the
-#   choice of test images and not the luck of training, so verdicts that compare two networks are
-#   provisional.
+# - **Fewer networks.** The paper averages 10 in each condition. The book ships three perceptrons
+#   and one convolutional network. One is too few for an interval over networks: its intervals cover
+#   the choice of test images and not the luck of training, so the verdicts on it are provisional.
 #
 # ## Exercises
 

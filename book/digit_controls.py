@@ -138,7 +138,12 @@ columns = {
     "sampled_shuffled": "shuffled",
 }
 fig, axes = plt.subplots(
-    1, 2, figsize=(7.6, 3.4), sharey=True, width_ratios=[3, 6]
+    1,
+    2,
+    figsize=(7.6, 3.4),
+    sharey=True,
+    width_ratios=[3, 6],
+    gridspec_kw={"wspace": 0.08},
 )
 for ax, name in zip(axes, study.LAYERS, strict=True):
     rows = profiles.table("layers", architecture=name, state=study.DROPOUT)
@@ -147,7 +152,8 @@ axes[1].legend(loc="upper left")
 page.figure(
     fig,
     "The trained networks of Fig. 6, measured in five ways. All but the clustering index use the "
-    "paper's 1,000 pairs of each kind.",
+    "paper's 1,000 pairs of each kind. Correlation distance hides cosine distance. Bands are 95% "
+    "intervals over networks, where there are three or more.",
     alt="Every index rises with depth in both networks, except the one with shuffled labels, which "
     "stays near zero.",
 )
@@ -164,7 +170,12 @@ page.figure(
 
 # %% tags=["hide-input"]
 fig, axes = plt.subplots(
-    1, 2, figsize=(7.6, 3.4), sharey=True, width_ratios=[3, 6]
+    1,
+    2,
+    figsize=(7.6, 3.4),
+    sharey=True,
+    width_ratios=[3, 6],
+    gridspec_kw={"wspace": 0.08},
 )
 for ax, (name, layers) in zip(axes, study.LAYERS.items(), strict=True):
     history = profiles.table("history", architecture=name, with_dropout=True)
