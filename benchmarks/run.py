@@ -41,15 +41,9 @@ CASES = {
     "small_perceptron": Case("epochs.epoch", 0.15, _dense(60_000, 784 * 256, 2 * 256**2, 2560)),
     "large_perceptron": Case("epochs.epoch", 0.15, _dense(60_000, 784 * 1024, 2 * 1024**2, 10240)),
     "cifar": Case("epochs.epoch", 0.15, _dense(50_000, 3072 * 1024, 1024**2, 10240)),
-    "convnet": Case(
-        "epochs.epoch", 0.15, _dense(60_000, 26**2 * 288, (24**2 + 10**2 + 8**2) * 9216, 66_816)
-    ),
+    "convnet": Case("epochs.epoch", 0.15),
     "autoencoder": Case("epochs.epoch", 0.15),
-    "cats_dogs": Case(
-        "epochs.epoch",
-        0.15,
-        _dense(20_000, 178**2 * 1728, sum(n**2 for n in (176, 86, 84, 40, 38)) * 36_864),
-    ),
+    "cats_dogs": Case("epochs.epoch", 0.15),
     "vgg16": Case("algorithms.vgg_profile", 1e-4, 100 * 30.9),
 }
 _RATE = Case("measures.matrix_products", 0, 2 * 2048**3 / 1e9, is_trial=False)

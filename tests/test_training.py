@@ -6,7 +6,7 @@ import pytest
 
 from cplib import networks, stimuli
 from cplib.errors import CplibError, Diverged
-from cplib.networks import backend, shortcuts, training
+from cplib.networks import backend, training
 from cplib.networks.upsampling import UpsampledConv2D
 from cplib.seeds import stream
 
@@ -172,22 +172,3 @@ def test_fused_upsampling_equals_the_two_keras_layers(padding):
         model.set_weights(weights)
         outputs.append(np.asarray(model(x)))
     np.testing.assert_allclose(*outputs, atol=1e-4)
-
-
-@pytest.mark.parametrize("padding", ["valid", "same"])
-def test_a_large_convolution_has_keras_own_gradients(padding):
-    layer = keras.layers.Conv2D(50, 3, padding=padding)
-    model = keras.Sequential([keras.Input((32, 35, 48)), layer])
-    x = keras.ops.convert_to_tensor(
-        np.random.default_rng(0).normal(size=(19, 32, 35, 48)), "float32"
-    )
-
-    def loss(values):
-        return keras.ops.mean(model.stateless_call(values[1:], [], values[0])[0] ** 3), 0
-
-    values = [x, *map(keras.ops.convert_to_tensor, layer.get_weights())]
-    with shortcuts.taken(model):
-        assert ("convolution_op" in vars(layer)) == (backend.name() == "tensorflow")
-        quick = backend.with_gradient(loss)(values)[0]
-    for ours, theirs in zip(quick, backend.with_gradient(loss)(values)[0], strict=True):
-        np.testing.assert_allclose(ours, theirs, atol=1e-4 * np.abs(theirs).max())

@@ -60,7 +60,7 @@ class Settings(Protocol):
 
     def seconds(self) -> float:
         share = (64 if self.images == "tiny" else self.per_class) / 12_500
-        epoch: float = 34 * (self.size / 64) ** 2.4 * (self.filters / 16) ** 1.6
+        epoch: float = 34 * (self.size / 64) ** 2.4 * (self.filters / 16) ** 1.2
         return 10 + share * (40 + self.epochs * epoch)
 
 

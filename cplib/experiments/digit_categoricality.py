@@ -56,7 +56,7 @@ class Settings(DigitTraining):
         checks.integer("n_pairs", self.n_pairs, least=1, most=100_000)
 
     def seconds(self) -> float:
-        epoch, measuring = (17, 40) if self.architecture == "perceptron" else (44, 300)
+        epoch, measuring = (17, 40) if self.architecture == "perceptron" else (26, 300)
         return 10 + self.training_seconds(epoch) + measuring / (1 if self.digits == "mnist" else 10)
 
 
