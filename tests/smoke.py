@@ -7,6 +7,7 @@ stream. If it changes what a trial computes, raise the experiment's revision too
 import json
 import os
 from pathlib import Path
+from unittest.mock import patch
 
 from cplib import experiments, results
 from cplib.results.workers import ONE_THREAD
@@ -23,6 +24,9 @@ def outputs(experiment):
     return [experiment.trial(task.protocol, results.Job(task.seed, parent)) for task in tasks]
 
 
+# A ReLU of blank pixels starts at exactly zero, where the rounding of Winograd's method, which
+# differs between processors, decides the first step. That method has tests of its own.
+@patch("cplib.networks.shortcuts._LARGE", float("inf"))
 def summary(experiment):
     """Return the mean size of every numeric column."""
     return {"revision": experiment.revision} | {
