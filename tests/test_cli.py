@@ -1,8 +1,11 @@
+import importlib
 import json
 
 import pytest
 
 from cplib import cli, experiments
+from cplib.consent import confirm
+from cplib.errors import CplibError
 
 
 def test_claims_as_json(capsys):
@@ -49,6 +52,15 @@ def test_a_changed_parameter_really_trains(capsys):
 def test_errors_name_their_cause(arguments, message, capsys):
     assert cli.main(arguments.split()) == 1
     assert message in capsys.readouterr().err
+
+
+def test_only_a_running_notebook_is_asked(monkeypatch):
+    importlib.import_module("ipykernel")  # as `cplib build` does
+    monkeypatch.setattr("builtins.input", lambda prompt: "y")
+    with pytest.raises(CplibError, match="--yes"):
+        confirm("This is long.")
+    monkeypatch.setattr("builtins.__IPYTHON__", True, raising=False)
+    confirm("This is long.")
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from tqdm import tqdm
 
 from cplib import checks, datasets
-from cplib.consent import confirm
+from cplib.consent import confirm, is_interactive
 from cplib.errors import CplibError
 from cplib.results import provenance, workers
 from cplib.results.cluster import Cluster
@@ -242,7 +242,7 @@ def _progress_bar(total: float) -> Any:
     return tqdm(
         total=total,
         bar_format="{desc} {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left",
-        mininterval=0.5 if sys.stderr.isatty() or "ipykernel" in sys.modules else 60,
+        mininterval=0.5 if is_interactive(sys.stderr) else 60,
         miniters=0,
         smoothing=0,
     )
