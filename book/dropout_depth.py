@@ -122,8 +122,8 @@ axes[0].set(ylabel="test accuracy")
 axes[2].legend(loc="lower left")
 page.figure(
     fig,
-    "**The paper's Fig. D.1, redrawn.** The published values have an axis of their own. With "
-    "several seeds, bands are 95% intervals over them; with one there is no band.",
+    "**The paper's Fig. D.1, redrawn.** The published values have an axis of their own. One seed is "
+    "too few for an interval, so there are no bands. With three or more, they are 95% intervals.",
     alt="Accuracy against the dropout rate at three sites. It falls fastest for the input and "
     "slowest for layer 2, in the paper and here. Only the paper's curves rise first.",
 )
@@ -141,9 +141,13 @@ page.claims(results)
 
 # %% [markdown]
 # The order of tolerance is the paper's, by both scores. Accuracy falls fastest with dropout at the
-# input, and slowest with it in layer 2. The best rates cannot be judged. After only 12 epochs every
-# curve peaks at or near zero, probably because there is little overfitting yet to prevent. In so
-# short a run, "tolerance" here is partly how much the noise slows learning.
+# input, and slowest with it in layer 2.
+#
+# The best rates cannot be judged. After 30 epochs these networks are still learning, and are less
+# accurate than the paper's. Every curve peaks at zero, probably because there is little overfitting
+# yet to prevent. In so short a run, "tolerance" is partly how much the noise slows learning. For
+# the same reason the paper's score is here *below* the unbiased one: ten of 30 epochs reach back to
+# when the network was worse.
 #
 # Depth is not all that matters. If you rerun this at the `quick` scale, whose layers have an eighth
 # of the units and less training, it is the input that tolerates most, and those runs cannot say
