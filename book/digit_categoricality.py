@@ -174,8 +174,7 @@ def draw(states):
 
 page.figure(
     draw([study.DROPOUT, study.UNTRAINED]),
-    "**The paper's Figs. 6a and 6b, redrawn.** Bands are 95% intervals over networks. For a lone "
-    "network they are over test images instead.",
+    "**The paper's Figs. 6a and 6b, redrawn.** Bands are 95% intervals over networks.",
     alt="In both trained networks categoricality rises with depth to nearly 1. Untrained ones stay "
     "near the level of the pixels.",
 )
@@ -201,11 +200,14 @@ page.figure(
 page.claims(results, "3.2.4", "D.2")
 
 # %% [markdown]
-# Categoricality rises at every layer, with dropout or without, and the values match the paper's.
+# Categoricality rises at every layer, with dropout or without. The perceptron's values match the
+# paper's. The convolutional network's are up to 0.02 below, and for four of its layers three
+# networks are too few to show that they lie within the rule's 0.03.
+#
 # Dropout's help is small in the perceptron ({glue:text}`perceptron-dropout-helps` on average) and
 # larger in the convolutional network ({glue:text}`convnet-dropout-helps`), mostly in its last
-# layers. The first convolution gains {glue:text}`first-convolution-unchanged` from training:
-# little, though not quite nothing.
+# layers. The first convolution gains only {glue:text}`first-convolution-unchanged` from training,
+# but its interval is too wide to rule out a small real gain.
 #
 # One statement fails. The paper says that even the perceptron's first layer is above the
 # convolutional layers, but its lead over the last convolution is
@@ -220,9 +222,8 @@ page.claims(results, "3.2.4", "D.2")
 # - **All pairs instead of a sample.** The paper draws 1,000 pairs of each kind for each network. We
 #   use all 50 million, weighted as its sampling would weight them. A sample is noisier, and reads a
 #   little high, because the largest gap between two noisy curves tends to exceed the true one.
-# - **Fewer networks.** The paper averages 10 in each condition. The book ships three perceptrons
-#   and one convolutional network. One is too few for an interval over networks: its intervals cover
-#   the choice of test images and not the luck of training, so the verdicts on it are provisional.
+# - **Fewer networks.** The paper averages 10 in each condition, and the book ships three. If you
+#   rerun with one, its intervals cover the choice of test images and not the luck of training.
 #
 # ## Exercises
 
