@@ -122,8 +122,8 @@ axes[0].set(ylabel="test accuracy")
 axes[2].legend(loc="lower left")
 page.figure(
     fig,
-    "**The paper's Fig. D.1, redrawn.** The published values have an axis of their own. One seed is "
-    "too few for an interval, so there are no bands. With three or more, they are 95% intervals.",
+    "**The paper's Fig. D.1, redrawn.** The published values have an axis of their own. One seed "
+    "is too few for an interval, so there are no bands. Three or more give 95% intervals.",
     alt="Accuracy against the dropout rate at three sites. It falls fastest for the input and "
     "slowest for layer 2, in the paper and here. Only the paper's curves rise first.",
 )
