@@ -174,7 +174,8 @@ def draw(states):
 
 page.figure(
     draw([study.DROPOUT, study.UNTRAINED]),
-    "**The paper's Figs. 6a and 6b, redrawn.** Bands are 95% intervals over networks.",
+    "**The paper's Figs. 6a and 6b, redrawn.** Bands are 95% intervals over networks. For a lone "
+    "network they are over test images instead.",
     alt="In both trained networks categoricality rises with depth to nearly 1. Untrained ones stay "
     "near the level of the pixels.",
 )
