@@ -84,7 +84,8 @@ def test_a_dry_run_lists_work_and_downloads_and_does_none(capsys, tmp_path):
     assert cli.main(["run", "toy_1d", "cifar_dropout", "--scale", "paper", "--dry-run"]) == 0
     *lines, timed = capsys.readouterr().out.splitlines()
     operations = 6 * (3072 * 1024 + 1024 * 1024 + 1024 * 10) * 50_000 * 1000 * 22 * 10
-    assert timed.startswith(f"cifar_dropout: {operations:.1e} operations in its networks, which")
+    arithmetic = f"{operations:.1e} operations in its networks"
+    assert timed.startswith(f"cifar_dropout: {arithmetic}, which take")
     assert any(line.startswith("cifar_dropout: 30 trials") and "days" in line for line in lines)
     assert lines[-2].startswith("To download: cifar10")
     assert lines[-1].startswith("In all: 40 trials")

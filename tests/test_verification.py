@@ -46,6 +46,22 @@ def test_the_widest_gap_is_found(changes, column, share):
     assert found.agrees == (share <= 1)
 
 
+def test_arrays_are_compared_too():
+    def with_weights(value):
+        return replace(SEEDS[0], output=results.Output(arrays={"w": np.full((2, 3), value)}))
+
+    seeds = [with_weights(value) for value in (0.0, 1.0, 2.0)]
+    assert verification.compare(with_weights(1.0), seeds)[1:] == ("w", 0.25)
+    assert not verification.compare(with_weights(5.0), seeds).agrees
+
+
+@pytest.mark.parametrize(("device", "quick"), [("cpu (x86_64)", True), ("NVIDIA H100", False)])
+def test_a_trial_that_was_quick_on_a_gpu_is_not_taken_for_quick(monkeypatch, device, quick):
+    seeds = [replace(one, provenance={"device": device, "cpu_seconds": 5}) for one in SEEDS]
+    monkeypatch.setattr(verification, "_recorded_seeds", lambda experiment: seeds)
+    assert verification.is_quick_to_verify(experiments.get("toy_1d")) == quick
+
+
 def test_a_rerun_that_diverged_differs():
     assert not verification.compare(replace(SEEDS[0], output=results.Output()), SEEDS).agrees
 

@@ -64,9 +64,9 @@ class Hooks(Reader):
 
     def _outputs(self, batches: Iterator[Items]) -> Generator[Activity, None, None]:
         with evaluating(self._model):
-            for batch in batches:
+            for i, batch in enumerate(batches):
                 self.layers = self.layers or self._default_layers(batch)
-                if self._time_first:  # with as many items as steps, the two axes look alike
+                if self._time_first and not i:  # with as many items as steps, the axes look alike
                     self._run(batch[:1], [], lambda *_: None)
                 yield self._read(batch)
 

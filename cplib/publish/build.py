@@ -114,38 +114,29 @@ def run_chapters(
         checks.one_of("parameter", name, known)
     checks.one_of("scale", parameters.get("scale", "reference"), results.SCALES)
     shared = inputs.of_book(book)
+    with chdir(book.source):  # names and paths then mean what they will mean to the chapters
+        plans = [_plan(runs, chapter, shared, parameters, reuse, offline) for chapter in chosen]
+        studies = [study for plan in plans if not plan.fallback for study in plan.studies]
+        trained = iter(results.run(studies, reuse=reuse, jobs=jobs, yes=yes))
+        found = {
+            plan.chapter.name: [
+                results.load(study) if plan.fallback else next(trained) for study in plan.studies
+            ]
+            for plan in plans
+        }
+    plans.sort(key=lambda plan: slowness(plan.notebook), reverse=True)  # so none runs on alone
+
+    def carry_out(plan: _Plan) -> tuple[str, NotebookNode]:
+        name = plan.chapter.name
+        return name, _carry_out(runs, plan, found[name], shared, reuse, pythons)
+
     with Pythons() as pythons:
-        with chdir(book.source):  # names and paths then mean what they will mean to the chapters
-            plans = []
-            for chapter in chosen:
-                plans.append(plan := _plan(runs, chapter, shared, parameters, reuse, offline))
-                if not plan.settled and any(slowness(plan.notebook)):
-                    pythons.suited_to(plan.notebook, chapter.path.parent)  # it imports meanwhile
-            found = _train(plans, reuse=reuse, jobs=jobs, yes=yes)
-        plans.sort(key=lambda plan: slowness(plan.notebook), reverse=True)  # so none runs on alone
-
-        def carry_out(plan: _Plan) -> tuple[str, NotebookNode]:
-            name = plan.chapter.name
-            return name, _carry_out(runs, plan, found[name], shared, reuse, pythons)
-
         pool = ThreadPoolExecutor(jobs or workers.default_jobs())
         try:
             ran = dict(pool.map(carry_out, plans))
         finally:
             pool.shutdown(cancel_futures=True)
     return {name: ran[name] for name in found}
-
-
-def _train(plans: list[_Plan], **options: Any) -> dict[str, list[results.Results]]:
-    """Run the missing trials, and return each chapter's results."""
-    studies = [study for plan in plans if not plan.fallback for study in plan.studies]
-    trained = iter(results.run(studies, **options))
-    return {
-        plan.chapter.name: [
-            results.load(study) if plan.fallback else next(trained) for study in plan.studies
-        ]
-        for plan in plans
-    }
 
 
 def _plan(

@@ -148,10 +148,9 @@ def provenance(results: Results) -> None:
         return f"{one['data']} ({wording.originality(one['original_data'])})"
 
     made = wording.duration(sum(one["cpu_seconds"] for one in about))
-    runs = wording.status(results, "run", origin=False).replace(" at scale reference", "")
     facts = {
         "experiment": results.study.experiment.name,
-        "trials": runs.replace(" ", "\N{NO-BREAK SPACE}", 3),  # for a narrow column
+        "trials": wording.status(results, "run", brief=True),
         "protocol": settings.beside_the_paper(results.study),
         "data": distinct(map(data, about)),
         "device": distinct(one["device"] for one in about),

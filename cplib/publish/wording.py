@@ -104,11 +104,15 @@ def caveats(findings: Sequence[Finding]) -> str:
     return text
 
 
-def status(results: Results, noun: str = "trial", *, origin: bool = True) -> str:
-    """Say how many trials there are, where from, and whether any failed, are stale or missing."""
+def status(results: Results, noun: str = "trial", *, brief: bool = False) -> str:
+    """Say how many trials there are, where from, and whether any failed, are stale or missing.
+
+    The ``brief`` form leaves out where they are from, and the scale if it is the usual one.
+    """
     text = f"{len(results.finished)} of {count(len(results.study.tasks), noun)}"
-    text += f" at scale {results.study.scale}"
-    if origin and results.n_recorded:
+    if not brief or results.study.scale != "reference":
+        text += f" at scale {results.study.scale}"
+    if not brief and results.n_recorded:
         text += f", {results.n_recorded} shipped with cplib"
     if results.failed:
         text += f"; {len(results.failed)} failed and left out"

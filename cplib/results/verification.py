@@ -40,9 +40,11 @@ class Agreement(NamedTuple):
 
 
 def is_quick_to_verify(experiment: Experiment) -> bool:
-    """Tell whether an experiment has enough recorded seeds, and the first took under 10 minutes."""
-    seeds = _recorded_seeds(experiment)
-    return len(seeds) >= _FEWEST_SEEDS and seeds[0].provenance["cpu_seconds"] < _SHORT_SECONDS
+    """Tell whether an experiment has enough recorded seeds, the first under 10 minutes on a CPU."""
+    if len(seeds := _recorded_seeds(experiment)) < _FEWEST_SEEDS:
+        return False
+    made = seeds[0].provenance
+    return bool(made["device"].startswith("cpu") and made["cpu_seconds"] < _SHORT_SECONDS)
 
 
 def rerun_of(experiment: Experiment) -> Study:
@@ -71,7 +73,7 @@ def verify(
 
 
 def compare(rerun: Trial, seeds: Sequence[Trial]) -> Agreement:
-    """Compare a rerun with its record, the first of ``seeds``, in each column of each table.
+    """Compare a rerun with its record, the first of ``seeds``, in each column and each array.
 
     The gap between two trials is the mean absolute difference of their rows. A column's limit is
     twice the widest gap between two of the ``seeds``, plus rounding.
@@ -97,7 +99,8 @@ def _recorded_seeds(experiment: Experiment) -> list[Trial]:
 
 def _columns(trial: Trial) -> dict[str, pd.Series]:
     tables = trial.output.tables.items()
-    return {f"{name}.{column}": table[column] for name, table in tables for column in table}
+    columns = {f"{name}.{column}": table[column] for name, table in tables for column in table}
+    return columns | {name: pd.Series(one.ravel()) for name, one in trial.output.arrays.items()}
 
 
 def _gap(one: pd.Series, other: pd.Series) -> float:

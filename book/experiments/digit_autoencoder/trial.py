@@ -21,7 +21,7 @@ def _rehearsal(digits: str, epochs: int, batch_size: int) -> list[Any]:
 
     from .network import autoencoder
 
-    n = round(60_000 * data.share_of_mnist(digits))
+    n = data.n_training(digits)
     return [rehearse(autoencoder(), n_items=n, epochs=epochs, batch_size=batch_size, loss="mse")]
 
 

@@ -46,7 +46,7 @@ def _rehearsal(
 
     sizes = settings["widths" if architecture == "perceptron" else "filters"]
     model = build(architecture, sizes, activation, with_dropout=with_dropout, seed=0)
-    n_train = round(60_000 * data.share_of_mnist(settings["digits"]))
+    n_train = data.n_training(settings["digits"])
     epochs, batch_size = settings["epochs"], settings["batch_size"]
     return [rehearse(model, n_items=n_train, epochs=epochs, batch_size=batch_size)]
 

@@ -20,9 +20,14 @@ def n_examples(digits: str) -> int:
     return 20 if digits == "tiny" else 100
 
 
+def n_training(digits: str) -> int:
+    """Return the training set's size, for estimates of time. Other sets count as MNIST."""
+    return HANDWRITTEN.get(digits, HANDWRITTEN["mnist"])
+
+
 def share_of_mnist(digits: str) -> float:
-    """Return the training set's size as a share of MNIST's, for estimates of time."""
-    return HANDWRITTEN.get(digits, 60_000) / 60_000
+    """Return that size as a share of MNIST's."""
+    return n_training(digits) / HANDWRITTEN["mnist"]
 
 
 def check_subset(digits: str, n_train: int) -> None:
@@ -47,5 +52,4 @@ def perceptron_rehearsal(
     from .network import digit_perceptron
 
     model = digit_perceptron(widths, activation, rates=[0.2] * len(widths), seed=0)
-    n_train = round(60_000 * share_of_mnist(digits))
-    return [rehearse(model, n_items=n_train, epochs=epochs, batch_size=batch_size)]
+    return [rehearse(model, n_items=n_training(digits), epochs=epochs, batch_size=batch_size)]
