@@ -19,6 +19,8 @@ def categoricality(name: str, way: str) -> Timing:
     from sklearn.metrics.pairwise import cosine_distances
 
     x, labels = datasets.load_digits("mnist")[2:]
+    if name.endswith("dense"):  # no pixel is then blank in all of a digit's images
+        x = x + np.random.default_rng(0).random(x.shape, np.float32) / 10
     rows = x.reshape(len(x), -1)
 
     def with_scipy() -> float:

@@ -42,11 +42,13 @@ def _epoch(gigaflop: float = 0, peers: tuple[str, ...] = ("fit", "xla", "jax")) 
     return Case("epochs.epoch", peers, 0.15, gigaflop)
 
 
+_PAIRS = Case("measures.categoricality", ("scipy", "sklearn"), 0.03, is_trial=False)
 CASES = {
     "virtual_1d": Case("algorithms.virtual_inputs", ("tf", "xla"), 1e-4),
     "virtual_2d": Case("algorithms.virtual_inputs", ("tf", "xla"), 1e-3),
     "simulation": Case("algorithms.simulation", ("fit", "jax", "torch"), 0.15),
-    "categoricality": Case("measures.categoricality", ("scipy", "sklearn"), 0.03, is_trial=False),
+    "categoricality": _PAIRS,
+    "categoricality_dense": _PAIRS,
     "small_perceptron": _epoch(_dense(60_000, 784 * 256, 2 * 256**2, 2560)),
     "large_perceptron": _epoch(_dense(60_000, 784 * 1024, 2 * 1024**2, 10240)),
     "cifar": _epoch(_dense(50_000, 3072 * 1024, 1024**2, 10240)),

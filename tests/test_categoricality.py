@@ -80,6 +80,16 @@ def test_binning_many_pairs_loses_almost_nothing(offset):
     assert cplib.categoricality(x, labels).value == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.parametrize("metric", ["cosine", "euclidean"])
+@pytest.mark.parametrize("active", [[(0, 8), (4, 12), (6, 16)], [(0, 8), (8, 16), (4, 12)]])
+def test_units_that_are_silent_for_a_category_change_nothing(active, metric):
+    x, labels = clusters([700] * 3, apart=0.3, units=20)
+    for label, (start, stop) in enumerate(active):
+        x[labels == label, :start] = x[labels == label, stop:] = 0
+    found = cplib.categoricality(x, labels, metric=metric).value
+    assert found == pytest.approx(scipy_index(x, labels, metric), abs=1e-4)
+
+
 @pytest.mark.parametrize("size", [20, 1100])
 def test_tied_distances_stay_tied(size):
     random = np.random.default_rng(0)

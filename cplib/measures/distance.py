@@ -15,6 +15,7 @@ METRICS = ("cosine", "correlation", "euclidean")
 STEP_METRICS = (*METRICS, "sqeuclidean")
 _CHUNK = 2**17  # numbers handled at once, so that temporary arrays stay in the processor's cache
 _ROWS_FOR_ORIGIN = 15
+_WORTH_PICKING = 0.9  # with a larger share of units active, copying them costs more than it saves
 # Euclidean distances may span many orders of size. These keep their squares within float32.
 _EUCLIDEAN_RADIUS, _FARTHEST = 1e4, 1e15
 
@@ -84,15 +85,19 @@ class Points:
         """
 
         @lru_cache(n_kept)
-        def placed(number: int) -> tuple[NDArray[Any], NDArray[Any]]:
+        def placed(number: int) -> tuple[NDArray[Any], ...]:
             u: NDArray[Any] = np.empty((len(blocks[number]), self.n_units + 1), dtype)
             for start in range(0, len(u), self.chunk):
                 part = slice(start, start + self.chunk)
                 u[part] = self[blocks[number][part]]
-            return u, half_square(u)
+            return u, half_square(u), u.any(axis=0)
 
         def tile(one: int, other: int) -> NDArray[Any]:
-            (u, of_u), (v, of_v) = placed(one), placed(other)
+            (u, of_u, in_u), (v, of_v, in_v) = placed(one), placed(other)
+            # A unit that is silent in either block, as many ReLUs are for a category, adds nothing.
+            if (shared := in_u & in_v).mean() < _WORTH_PICKING:
+                u = u.compress(shared, axis=1)
+                v = u if one == other else v.compress(shared, axis=1)
             distances: NDArray[Any] = u @ v.T
             np.subtract(of_u[:, None] + of_v, distances, out=distances)
             if self._metric == "euclidean":
