@@ -65,6 +65,7 @@ def _serve(listener: socket.socket, modules: Sequence[str]) -> None:
             importlib.import_module(module)
     del sys.modules[_UNUSED]
     gc.freeze()
+    gc.set_threshold(50_000)  # figures and traced networks make many objects, and few that die
     gc.enable()
     while True:
         with listener.accept()[0] as caller:

@@ -35,6 +35,7 @@ class Lookup:
         self.user = user or Store(cache_folder())
         self._recorded = recorded and not os.environ.get(IGNORE_RECORDED)
         self._cached = cached
+        self._found: dict[str, Trial] = {}  # recorded trials by key, which no run replaces
         self.code = cache(code_of)
         self.data_fingerprint = cache(datasets.fingerprint)
         self._file_fingerprint = cache(watching.state)
@@ -42,11 +43,15 @@ class Lookup:
     def find(self, task: Task) -> Answer:
         """Look among the recorded trials, and then among the user's."""
         recorded = task.experiment.recorded if self._recorded and task.may_be_recorded else None
+        if recorded and (known := self._found.get(task.key)):
+            return Answer(replace(known, protocol=task.protocol), is_recorded=True)
         stale = ""
         for store in filter(None, [recorded, self.user if self._cached else None]):
             stored = store.trials(task.experiment.name, task.key)
             for trial in sorted(stored, key=lambda one: one.provenance.get("date", "")):
                 if not (stale := self._why_stale(trial, task, store is recorded)):
+                    if store is recorded:
+                        self._found[task.key] = trial
                     return Answer(replace(trial, protocol=task.protocol), store is recorded)
         return Answer(stale=stale)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
-from scipy.linalg import solve_banded
+from scipy.linalg.blas import dtbsv
 from scipy.special import diric
 
 from cplib import checks
@@ -175,10 +175,10 @@ def _tilt(source: Floats) -> Floats:
 def _resonate(source: Floats, frequency: Floats | float, bandwidth: float) -> Floats:
     """Apply ``y[n] = a x[n] + b y[n-1] + c y[n-2]``, a resonance whose frequency may move.
 
-    The recursion is a banded system of equations, which SciPy solves with no loop in Python.
+    The recursion is a banded, triangular system of equations: BLAS solves it with no Python loop.
     """
     radius = np.exp(-np.pi * bandwidth / SAMPLE_RATE)
     b = 2 * radius * np.cos(2 * np.pi * frequency / SAMPLE_RATE) * np.ones_like(source)
     c = np.full_like(source, -(radius**2))
-    bands = np.ones_like(source), -np.roll(b, -1), -c
-    return np.asarray(solve_banded((2, 0), bands, (1 - b - c) * source))
+    bands = np.column_stack([np.ones_like(source), -np.roll(b, -1), -c]).T
+    return np.asarray(dtbsv(2, bands, (1 - b - c) * source, lower=True))
