@@ -142,10 +142,12 @@ def provenance(results: Results) -> None:
     def distinct(values: Iterable[object]) -> str:
         return "; ".join(dict.fromkeys(map(str, values)))
 
-    def data(one: dict[str, object]) -> str:
+    def data(one: dict[str, Any]) -> str:
         if "data" not in one:
             return "generated"
-        return f"{one['data']} ({wording.originality(one['original_data'])})"
+        alike = (o["data"] for o in about if o.get("original_data") == one["original_data"])
+        names = ", ".join(dict.fromkeys(", ".join(alike).split(", ")))
+        return f"{names} ({wording.originality(one['original_data'])})"
 
     made = wording.duration(sum(one["cpu_seconds"] for one in about))
     facts = {
@@ -154,7 +156,7 @@ def provenance(results: Results) -> None:
         "protocol": settings.beside_the_paper(results.study),
         "data": distinct(map(data, about)),
         "device": distinct(one["device"] for one in about),
-        "CPU time": made + ", not counting work before a resume" * any(o["resumed"] for o in about),
+        "CPU time": "over " * any(one["resumed"] for one in about) + made,  # a resume counts anew
     }
     details = {
         "Runs": wording.status(results, "run"),
