@@ -142,19 +142,16 @@ def provenance(results: Results) -> None:
     def distinct(values: Iterable[object]) -> str:
         return "; ".join(dict.fromkeys(map(str, values)))
 
-    def data(one: dict[str, Any]) -> str:
-        if "data" not in one:
-            return "generated"
-        alike = (o["data"] for o in about if o.get("original_data") == one["original_data"])
-        names = ", ".join(dict.fromkeys(", ".join(alike).split(", ")))
-        return f"{names} ({wording.originality(one['original_data'])})"
-
+    sets: dict[str, dict[str, None]] = {}  # their names, each once, by how original they are
+    for one in about:
+        origin = f" ({wording.originality(one['original_data'])})" if "data" in one else ""
+        sets.setdefault(origin, {}).update(dict.fromkeys(one.get("data", "generated").split(", ")))
     made = wording.duration(sum(one["cpu_seconds"] for one in about))
     facts = {
         "experiment": results.study.experiment.name,
         "trials": wording.status(results, "run", brief=True),
         "protocol": settings.beside_the_paper(results.study),
-        "data": distinct(map(data, about)),
+        "data": "; ".join(", ".join(names) + origin for origin, names in sets.items()),
         "device": distinct(one["device"] for one in about),
         "CPU time": "over " * any(one["resumed"] for one in about) + made,  # a resume counts anew
     }

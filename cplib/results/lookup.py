@@ -10,7 +10,7 @@ from cplib import datasets, watching
 from cplib.files import cache_folder
 from cplib.results.code import code_of
 from cplib.results.collection import Results
-from cplib.results.experiment import Study, Task
+from cplib.results.experiment import Experiment, Study, Task
 from cplib.results.store import Store, Trial, digest, fingerprints
 
 IGNORE_RECORDED = "CPLIB_IGNORE_RECORDED"
@@ -35,7 +35,7 @@ class Lookup:
         self.user = user or Store(cache_folder())
         self._recorded = recorded and not os.environ.get(IGNORE_RECORDED)
         self._cached = cached
-        self._found: dict[str, Trial] = {}  # recorded trials by key, which no run replaces
+        self._found: dict[tuple[Experiment, str], Trial] = {}  # recorded, so no run replaces them
         self.code = cache(code_of)
         self.data_fingerprint = cache(datasets.fingerprint)
         self._file_fingerprint = cache(watching.state)
@@ -43,7 +43,7 @@ class Lookup:
     def find(self, task: Task) -> Answer:
         """Look among the recorded trials, and then among the user's."""
         recorded = task.experiment.recorded if self._recorded and task.may_be_recorded else None
-        if recorded and (known := self._found.get(task.key)):
+        if recorded and (known := self._found.get((task.experiment, task.key))):
             return Answer(replace(known, protocol=task.protocol), is_recorded=True)
         stale = ""
         for store in filter(None, [recorded, self.user if self._cached else None]):
@@ -51,7 +51,7 @@ class Lookup:
             for trial in sorted(stored, key=lambda one: one.provenance.get("date", "")):
                 if not (stale := self._why_stale(trial, task, store is recorded)):
                     if store is recorded:
-                        self._found[task.key] = trial
+                        self._found[task.experiment, task.key] = trial
                     return Answer(replace(trial, protocol=task.protocol), store is recorded)
         return Answer(stale=stale)
 
