@@ -1,7 +1,8 @@
 """Run each experiment's smoke trials in this process, and summarise them for comparison.
 
 `python -m tests.smoke [EXPERIMENT ...]` rewrites their pins. For an experiment that has recorded
-trials, do that only when a change moves rounding or the random stream.
+trials, do that only when a change moves rounding or the random stream. To see that a pin holds on
+other processors, test it with `XLA_FLAGS=--xla_cpu_max_isa=SSE4_2 TF_ENABLE_ONEDNN_OPTS=0` too.
 """
 
 import json
@@ -17,6 +18,9 @@ from cplib.results.store import digest
 from cplib.results.workers import ONE_THREAD
 
 PINS = Path(__file__).with_name("pins")
+# Longer training magnifies rounding: until the autoencoder's weights differ by half, and until the
+# boundary of one of Fig. 5's continua falls on another frame.
+SHORTER = {"digit_autoencoder": {"epochs": 1}, "digit_depth": {"epochs": 3}}
 
 
 def outputs(experiment, **changes):
@@ -80,9 +84,7 @@ def moved(now, pinned):
 # differs between processors, decides the first step. That method has tests of its own.
 @patch("cplib.networks.shortcuts._LARGE", float("inf"))
 def summary(experiment):
-    # Over its 20 epochs the autoencoder magnifies rounding until the weights differ by half.
-    changes = {"epochs": 1} if experiment.name == "digit_autoencoder" else {}
-    return summarise(outputs(experiment, **changes))
+    return summarise(outputs(experiment, **SHORTER.get(experiment.name, {})))
 
 
 def write(name, pins):

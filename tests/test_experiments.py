@@ -27,9 +27,7 @@ def test_behaviour_is_pinned(experiment):
     pinned = json.loads((smoke.PINS / f"{experiment.name}.json").read_text())
     moved = smoke.moved(smoke.summary(experiment), pinned)
     # Another processor rounds differently, and training magnifies that.
-    # Fig. 5's sums, of at most two continua each, differ by 2.1% between AMD's and Intel's.
-    limits = {"0/sums": 0.04} if experiment.name == "digit_depth" else {}
-    assert {name: share for name, share in moved.items() if share > limits.get(name, 0.02)} == {}
+    assert {name: share for name, share in moved.items() if share > 0.02} == {}
 
 
 @pytest.mark.parametrize("change", [np.negative, np.flip, np.transpose, lambda x: 1.05 * x])
