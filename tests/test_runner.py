@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -136,6 +137,16 @@ def test_a_worker_is_reused_unless_it_has_grown(monkeypatch, gigabytes, processe
     monkeypatch.setattr(results.workers, "_KEPT_GIGABYTES", gigabytes)
     (found,) = results.run([fakes.experiment(trial).study("quick")], jobs=1)
     assert found.table("rows").process.nunique() == processes
+
+
+def test_a_worker_that_loads_a_large_library_is_kept():
+    def load(megabytes):
+        sys.library = b"x" * megabytes * 10**6
+        time.sleep(1.1)  # loky looks for leaks once a second
+        return os.getpid()
+
+    with closing(results.workers.Pool(1)) as pool:
+        assert len({pool.call(load, megabytes).result() for megabytes in (0, 400, 400)}) == 1
 
 
 def test_a_time_limit_gives_partial_results():

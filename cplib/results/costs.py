@@ -23,7 +23,7 @@ class Rehearsed(NamedTuple):
 
 def rehearsed(tasks: Sequence[Task]) -> Iterator[Rehearsed]:
     """Time each condition of each long experiment that has a ``rehearsal``, in a worker."""
-    with closing(workers.Pool(1)) as pool, workers.quietly():
+    with closing(workers.Pool(1)) as pool:
         for experiment in dict.fromkeys(task.experiment for task in tasks):
             own = [task for task in tasks if task.experiment is experiment]
             if not experiment.rehearsal or sum(task.seconds for task in own) < _WORTH_TIMING:

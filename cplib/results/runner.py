@@ -115,7 +115,7 @@ def run(
             if scheduler
             else workers.Pool(min(jobs, len(missing.tasks)), threads)
         )
-        with closing(pool), workers.quietly():
+        with closing(pool):
             if (duration := min(missing.seconds(pool.size), limit)) > _LONG_SECONDS and not yes:
                 hours = f"{duration / 3600:.1f} hours"
                 confirm(f"{len(missing.tasks)} trials will take about {hours} on CPUs.")

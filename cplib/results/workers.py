@@ -4,16 +4,14 @@ import os
 import sys
 import threading
 import time
-import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import psutil
 from joblib import cpu_count
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky import ProcessPoolExecutor, process_executor
 from tqdm import tqdm
 
 from cplib.files import cache_folder
@@ -67,14 +65,6 @@ def threads_each(tasks: Sequence[Task], cores: int | None) -> int:
 def log_path() -> Path:
     """Return the file that takes the chatter of the workers' libraries."""
     return cache_folder() / "in-progress" / "workers.log"
-
-
-@contextmanager
-def quietly() -> Iterator[None]:
-    """Hide joblib's warning when it replaces an idle worker that has grown. Nothing is lost."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-        yield
 
 
 class Pool:
@@ -144,6 +134,8 @@ def _prepare(log: Path, owner: int) -> None:
     with log.open("ab") as file:
         os.dup2(file.fileno(), 2)
     tqdm.set_lock(threading.RLock())  # its default lock leaks when a worker is stopped
+    # Loky takes any growth of 300 MB for a leak, and would import TensorFlow anew for each trial.
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
 
     def follow_owner() -> None:
         # A killed run cannot stop its workers, so they watch for it themselves.
