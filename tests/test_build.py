@@ -163,6 +163,13 @@ def test_failures_are_named_and_the_last_good_book_stays(root, capsys):
         assert html("first") == good
 
 
+def test_a_fault_in_writing_a_page_fails_a_first_build_too(root, capsys):
+    append("second.py", "\n# %% [markdown]\n# $\\nonsense$")
+    assert build() == 1
+    assert "Cannot draw the equation" in capsys.readouterr().err
+    assert not Path("_build/html").exists()
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -139,6 +139,7 @@ def test_a_worker_is_reused_unless_it_has_grown(monkeypatch, gigabytes, processe
     assert found.table("rows").process.nunique() == processes
 
 
+@pytest.mark.filterwarnings("ignore:A worker stopped")  # as an error, it would hang the pool
 def test_a_worker_that_loads_a_large_library_is_kept():
     def load(megabytes):
         sys.library = b"x" * megabytes * 10**6

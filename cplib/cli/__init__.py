@@ -14,7 +14,7 @@ from cplib.cli import analyze
 from cplib.cli.options import parser
 from cplib.errors import CplibError
 from cplib.files import fix_folders
-from cplib.publish import wording
+from cplib.publish import warm, wording
 from cplib.results import costs, verification
 
 
@@ -34,6 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _build(options: argparse.Namespace) -> None:
+    warm.import_lightly("nbformat")
     from cplib.publish.build import build  # it imports Jupyter's tools, which the rest do without
 
     front = build(Path.cwd(), options.names, pdf=options.pdf, **_book_options(options))
@@ -169,9 +170,9 @@ def _can_run(study: results.Study, options: argparse.Namespace) -> bool:
 
     One that was named and lacks a package is kept, so that running it is an error.
     """
-    if not (options.offline or (study.experiment.requires and not options.names)):
+    if options.names and not options.offline:
         return True
-    if absent := results.plan([study], reuse=_reuse(options)).lacking(offline=options.offline):
+    if absent := results.lacking([study], reuse=_reuse(options), offline=options.offline):
         print(f"{study.experiment.name}: left out, without {absent}", file=sys.stderr)
     return not absent
 

@@ -114,23 +114,20 @@ def run_chapters(
         checks.one_of("parameter", name, known)
     checks.one_of("scale", parameters.get("scale", "reference"), results.SCALES)
     shared = inputs.of_book(book)
-    with chdir(book.source):  # names and paths then mean what they will mean to the chapters
-        plans = [_plan(runs, chapter, shared, parameters, reuse, offline) for chapter in chosen]
-        studies = [study for plan in plans if not plan.fallback for study in plan.studies]
-        trained = iter(results.run(studies, reuse=reuse, jobs=jobs, yes=yes))
-        found = {
-            plan.chapter.name: [
-                results.load(study) if plan.fallback else next(trained) for study in plan.studies
-            ]
-            for plan in plans
-        }
-    plans.sort(key=lambda plan: slowness(plan.notebook), reverse=True)  # so none runs on alone
 
     def carry_out(plan: _Plan) -> tuple[str, NotebookNode]:
         name = plan.chapter.name
         return name, _carry_out(runs, plan, found[name], shared, reuse, pythons)
 
     with Pythons() as pythons:
+        with chdir(book.source):  # names and paths then mean what they will mean to the chapters
+            plans = []
+            for chapter in chosen:
+                plans.append(plan := _plan(runs, chapter, shared, parameters, reuse, offline))
+                if not (plan.settled or parameters):  # its imports can use a core that is idle
+                    pythons.suited_to(plan.notebook, chapter.path.parent)
+            found = _trained(plans, reuse=reuse, jobs=jobs, yes=yes)
+        plans.sort(key=lambda plan: slowness(plan.notebook), reverse=True)  # so none runs on alone
         pool = ThreadPoolExecutor(jobs or workers.default_jobs())
         try:
             ran = dict(pool.map(carry_out, plans))
@@ -163,14 +160,26 @@ def _plan(
     if reuse == "all" and not overrides and (run := runs.matching(chapter.name, key)):
         return replace(plan, settled=run)
     studies = chapter.studies(overrides)
-    if absent := results.plan(studies, reuse=reuse).lacking(offline=offline):
+    if absent := results.lacking(studies, reuse=reuse, offline=offline):
         overrides = {} if chapter.parameters.get("scale") == "reference" else {"scale": "reference"}
         studies = chapter.studies(overrides)
-        if results.plan(studies).lacking(offline=offline):
+        if results.lacking(studies, offline=offline):
             raise CplibError(f"{chapter.name} needs {absent} even at the reference scale.")
         notice = f"Built without {absent}, so this falls back to the reference results."
         return replace(start(overrides), studies=studies, reuse="all", fallback=notice)
     return replace(plan, studies=studies)
+
+
+def _trained(plans: Sequence[_Plan], **options: Any) -> dict[str, list[results.Results]]:
+    """Train what the chapters lack, in one run, and return each chapter's results."""
+    studies = [study for plan in plans if not plan.fallback for study in plan.studies]
+    trained = iter(results.run(studies, **options))
+    return {
+        plan.chapter.name: [
+            results.load(study) if plan.fallback else next(trained) for study in plan.studies
+        ]
+        for plan in plans
+    }
 
 
 def _notice(plan: _Plan, found: list[results.Results]) -> str:

@@ -47,6 +47,7 @@ nbformat.write(done, path)
 _IMPORTS = [
     *("ipykernel.kernelapp", "ipykernel.debugger", "papermill.engines", "myst_nb"),
     *("seaborn", "scipy.stats", "matplotlib.backends.backend_svg", "tqdm"),
+    *("cplib.experiments", "cplib.exercises", "cplib.publish.page"),
 ]
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("doctree-resolved", _plain_titles)
     app.connect("config-inited", _add_static_files, priority=400)  # before sphinx-togglebutton
     app.connect("builder-inited", _write_only_what_differs)
+    app.connect("env-updated", _write_a_new_site_in_parallel)
     search.setup(app)
     # For each citation, pybtex would search every installed package for the same plug-in.
     plugin._load_entry_point = cache(plugin._load_entry_point)
@@ -56,6 +58,15 @@ def _write_only_what_differs(app: Sphinx) -> None:
 
     app.builder.write_doc = write_if_new  # type: ignore[method-assign, assignment]
     app.connect("env-updated", lambda app, env: env.found_docs)
+
+
+def _write_a_new_site_in_parallel(app: Sphinx, env: Any) -> None:
+    """Ask for this only after reading, for which two of Jupyter Book's extensions refuse it.
+
+    Sphinx can overlook a writer that failed. In a new site, that leaves a page plainly missing.
+    """
+    if sys.platform == "linux" and not any(Path(app.outdir).glob("*.html")):
+        app.parallel = 3  # two forks write, while this process resolves references
 
 
 def _load_scripts_once(app: Sphinx, page: str, template: str, context: Any, tree: Any) -> None:

@@ -21,9 +21,20 @@ import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import ModuleType
 
 # JupyterLab installs this, and jsonschema then takes a second to load it. No notebook needs it.
 _UNUSED = "rfc3987_syntax"
+
+
+def import_lightly(module: str) -> ModuleType:
+    """Import a module, without a slow package that Jupyter's tools would load and never use."""
+    sys.modules.setdefault(_UNUSED, None)  # type: ignore[arg-type]
+    try:
+        return importlib.import_module(module)
+    finally:
+        if sys.modules[_UNUSED] is None:
+            del sys.modules[_UNUSED]
 
 
 @contextmanager
@@ -59,13 +70,10 @@ def _serve(listener: socket.socket, modules: Sequence[str]) -> None:
         sys.stdin.read()
         os.killpg(0, signal.SIGKILL)
     gc.disable()
-    sys.modules[_UNUSED] = None  # type: ignore[assignment]
     for module in modules:
         with suppress(Exception):  # a script that needs it will meet the error, and report it
-            importlib.import_module(module)
-    del sys.modules[_UNUSED]
+            import_lightly(module)
     gc.freeze()
-    gc.set_threshold(50_000)  # figures and traced networks make many objects, and few that die
     gc.enable()
     while True:
         with listener.accept()[0] as caller:

@@ -4,7 +4,7 @@ from cplib.results.claims import Claim, Rule
 from cplib.results.collection import NothingToMeasure, Results, mean_over_networks, over_networks
 from cplib.results.experiment import SCALES, Experiment, Study
 from cplib.results.output import Output
-from cplib.results.runner import Plan, Reuse, load, plan, reuse_from, run
+from cplib.results.runner import Plan, Reuse, lacking, load, plan, reuse_from, run
 from cplib.results.store import Store, Trial, read_trial
 from cplib.results.verdicts import Finding, findings
 
@@ -23,6 +23,7 @@ __all__ = [
     "Study",
     "Trial",
     "findings",
+    "lacking",
     "load",
     "mean_over_networks",
     "over_networks",

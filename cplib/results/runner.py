@@ -45,18 +45,6 @@ class Plan(NamedTuple):
     downloads: list[str]
     stale: list[str]
 
-    @property
-    def packages(self) -> list[str]:
-        """The packages that the trials require, and that are not installed."""
-        required = {name for task in self.tasks for name in task.experiment.requires}
-        return sorted(name for name in required if not find_spec(name))
-
-    def lacking(self, *, offline: bool) -> str:
-        """Name what stops these trials from running here, if anything does."""
-        return ", ".join(
-            [*(f"the package {name}" for name in self.packages), *self.downloads * offline]
-        )
-
     def seconds(self, jobs: int) -> float:
         """Estimate their time on this many CPU cores."""
         each = [task.seconds for task in self.tasks]
@@ -105,7 +93,7 @@ def run(
     limit = math.inf if time_limit is None else checks.positive("time_limit", time_limit)
     work = _Work(studies, reuse, record, store)
     if (missing := work.plan()).tasks:
-        if packages := missing.packages:
+        if packages := _absent_packages(missing.tasks):
             raise CplibError(f"These trials need more packages: pip install {' '.join(packages)}")
         work.check_ready(missing.tasks)
         threads = workers.threads_each(with_parents(studies), jobs)
@@ -132,6 +120,20 @@ def run(
 def plan(studies: Sequence[Study], *, reuse: Reuse = "all", record: bool = False) -> Plan:
     """Say what :func:`run` would do, and do none of it."""
     return _Work(studies, reuse, record).plan()
+
+
+def lacking(studies: Sequence[Study], *, reuse: Reuse = "all", offline: bool) -> str:
+    """Name what stops the studies' missing trials from running here, if anything does."""
+    if not (offline or _absent_packages(with_parents(studies))):
+        return ""  # with no need to read a trial
+    missing = plan(studies, reuse=reuse)
+    packages = (f"the package {name}" for name in _absent_packages(missing.tasks))
+    return ", ".join([*packages, *missing.downloads * offline])
+
+
+def _absent_packages(tasks: Sequence[Task]) -> list[str]:
+    required = {name for task in tasks for name in task.experiment.requires}
+    return sorted(name for name in required if not find_spec(name))
 
 
 def staleness(reasons: Sequence[str]) -> str:
