@@ -406,7 +406,7 @@ print(
 # - **All pairs instead of a sample.** The paper draws 1,000 pairs of each kind for each network. We
 #   use all 50 million, weighted as its sampling would weight them. A sample is noisier, and reads a
 #   little high, because the largest gap between two noisy curves tends to exceed the true one.
-# - **Fewer networks.** The paper averages 10 in each condition, and the book ships eight. If you
+# - **Fewer networks.** The paper averages 10 in each condition, and the book ships nine. If you
 #   rerun with one, its intervals cover the choice of test images and not the luck of training.
 # :::
 
