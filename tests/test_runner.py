@@ -1,9 +1,11 @@
+import copy
 import io
 import os
 import subprocess
 import sys
 import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +13,11 @@ import pandas as pd
 import psutil
 import pytest
 
-from cplib import results
+from cplib import experiments, results
 from cplib.errors import CplibError, DataUnavailable
 from cplib.files import cache_folder, data_folder
 from cplib.results import runner
+from cplib.results.lookup import Lookup
 from tests import fakes
 from tests.fakes import calls
 from tests.test_datasets import archive
@@ -148,6 +151,17 @@ def test_a_worker_that_loads_a_large_library_is_kept():
 
     with closing(results.workers.Pool(1)) as pool:
         assert len({pool.call(load, megabytes).result() for megabytes in (0, 400, 400)}) == 1
+
+
+def test_experiments_of_one_name_share_no_recorded_trial():
+    shipped = experiments.get("toy_1d").study().tasks[0]
+    lookup = Lookup()
+    assert lookup.find(shipped).is_recorded
+    namesake = copy.copy(shipped.experiment)
+    namesake.trial = fakes.trial
+    other = replace(shipped, experiment=namesake)
+    assert other.key == shipped.key
+    assert lookup.find(other).trial is None
 
 
 def test_a_time_limit_gives_partial_results():
