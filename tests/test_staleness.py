@@ -136,6 +136,20 @@ def test_a_package_that_imports_its_own_modules_with_a_star_is_followed(course, 
     assert {name for name in walk.own if "<" not in name} == {"tools.two.gain"}
 
 
+def test_a_package_is_not_entered_wherever_pip_has_put_it(course, monkeypatch):
+    monkeypatch.syspath_prepend(course)
+    for name in ("theirs", "theirs-1.dist-info"):  # as `pip install --target` leaves them
+        (course / name).mkdir()
+    for name in ("theirs/__init__.py", "theirs_too.py", "beside.py"):
+        (course / name).write_text("def gain(): return 2")
+    (course / "theirs-1.dist-info/RECORD").write_text("theirs/__init__.py,,\ntheirs_too.py,,\n")
+    walk = reach.Reach()
+    for name in ("theirs", "theirs_too", "beside"):
+        walk.resolve(f"{name}.gain")
+    assert walk.packages == {"theirs", "theirs_too"}
+    assert set(walk.own) == {"beside.gain"}
+
+
 def test_an_edited_helper_retrains_in_a_live_process_and_says_why(course, capsys):
     write(course)
     before = experiments.run("mine").table("y").y.item()

@@ -1,13 +1,14 @@
 """Python modules as text: where they are, and what each top-level name in them is made of."""
 
 import ast
+import csv
 import importlib.util
 import sys
 import sysconfig
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -32,7 +33,21 @@ class Source(NamedTuple):
 def is_installed(path: Path) -> bool:
     """Tell whether a file belongs to Python or to an installed package."""
     in_packages = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    return in_packages or path.is_relative_to(sysconfig.get_path("stdlib"))
+    if in_packages or path.is_relative_to(sysconfig.get_path("stdlib")):
+        return True
+    importable = {Path(entry).absolute() for entry in sys.path}
+    return any(
+        top.name in _put_by_pip(folder, folder.stat().st_mtime_ns)
+        for top, folder in pairwise([path, *path.parents])
+        if folder in importable and folder.is_dir()
+    )
+
+
+@lru_cache
+def _put_by_pip(folder: Path, _changed_at: int) -> set[str]:
+    """Name what ``pip install --target`` has put in a folder, which may also hold the user's."""
+    records = [file.read_text("utf-8") for file in folder.glob("*.dist-info/RECORD")]
+    return {row[0].split("/")[0] for text in records for row in csv.reader(text.split("\n")) if row}
 
 
 def find(name: str) -> Source | None:
