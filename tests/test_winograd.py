@@ -24,6 +24,7 @@ def test_any_shape_agrees_with_scipy(seed):
 @pytest.mark.parametrize(("padding", "at_once"), [("valid", 2**22), ("same", 2**18)])
 def test_a_large_layer_takes_it_and_has_keras_own_gradients(padding, at_once, monkeypatch):
     calls, together = [], winograd._together
+    monkeypatch.setattr(shortcuts, "_least_channels", lambda: 32)
     monkeypatch.setattr(winograd, "_AT_ONCE", at_once)
     monkeypatch.setattr(
         winograd, "_together", lambda *a: calls.append(a[0].shape[0]) or together(*a)
@@ -41,3 +42,9 @@ def test_a_large_layer_takes_it_and_has_keras_own_gradients(padding, at_once, mo
     assert set(calls) == {6 if padding == "valid" else 3}
     for ours, theirs in zip(quick, backend.with_gradient(loss)(values)[0], strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-4 * np.abs(theirs).max())
+
+
+def test_a_processor_with_avx512_needs_more_channels():
+    from numpy._core._multiarray_umath import __cpu_features__
+
+    assert shortcuts._least_channels() == (64 if __cpu_features__.get("AVX512_SKX") else 32)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import keras
@@ -55,9 +55,17 @@ def _convolve(layer: Any, x: Tensor, kernel: Tensor) -> Tensor:
         margin, channels = int(layer.padding == "same"), kernel.shape[2:]
         size = [length + 2 * margin - 2 for length in x.shape[1:3]]
         work = math.prod([x.shape[0], *size, *channels])
-        if min(channels) >= 32 and min(size) >= 8 and work >= _LARGE:
+        if min(channels) >= _least_channels() and min(size) >= 8 and work >= _LARGE:
             return winograd.convolve(x, ops.convert_to_tensor(kernel), margin)
     return layers.Conv2D.convolution_op(layer, x, kernel)
+
+
+@cache
+def _least_channels() -> int:
+    """AVX-512 speeds up the products and not the tiling, which then takes more channels to pay."""
+    simd = np.show_config(mode="dicts")["SIMD Extensions"]
+    names = [*simd.get("baseline", ()), *simd.get("found", ())]
+    return 64 if any(name.startswith(("AVX512", "X86_V4")) for name in names) else 32
 
 
 def _pool(layer: Any, x: Tensor) -> Tensor:
