@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from cplib import cli, experiments, results
+from cplib import cli, experiments, results, watching
 from cplib.files import PACKAGE, cache_folder
 from cplib.results import catalogue, code, reach, sources
 from cplib.results.store import digest
@@ -144,8 +144,11 @@ def test_a_package_is_not_entered_wherever_pip_has_put_it(course, monkeypatch):
         (course / name).write_text("def gain(): return 2")
     (course / "theirs-1.dist-info/RECORD").write_text("theirs/__init__.py,,\ntheirs_too.py,,\n")
     walk = reach.Reach()
-    for name in ("theirs", "theirs_too", "beside"):
-        walk.resolve(f"{name}.gain")
+    opened = {}
+    with watching.watched(opened.setdefault):
+        for name in ("theirs", "theirs_too", "beside"):
+            walk.resolve(f"{name}.gain")
+    assert set(map(Path, opened)) <= {course / "beside.py"}  # finding out is no read of a trial's
     assert walk.packages == {"theirs", "theirs_too"}
     assert set(walk.own) == {"beside.gain"}
 

@@ -12,6 +12,8 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cplib import watching
+
 _NO_EFFECT = ("annotation", "returns", "type_comment", "kind", "ctx")
 _IMPORTS = ast.Import, ast.ImportFrom, ast.alias  # tools sort these, to no effect
 _DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
@@ -46,7 +48,8 @@ def is_installed(path: Path) -> bool:
 @lru_cache
 def _put_by_pip(folder: Path, _changed_at: int) -> set[str]:
     """Name what ``pip install --target`` has put in a folder, which may also hold the user's."""
-    records = [file.read_text("utf-8") for file in folder.glob("*.dist-info/RECORD")]
+    with watching.watched(None):  # or a running trial would seem to depend on the folder
+        records = [file.read_text("utf-8") for file in folder.glob("*.dist-info/RECORD")]
     return {row[0].split("/")[0] for text in records for row in csv.reader(text.split("\n")) if row}
 
 
