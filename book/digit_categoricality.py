@@ -304,7 +304,7 @@ page.claims(results, "3.2.4", "D.2")
 # convolutional network by {glue:text}`convnet-profile`. The rule allows 0.03, so the first match is
 # {glue:text}`perceptron-profile-verdict` and the second is {glue:text}`convnet-profile-verdict`. A
 # match counts only if its whole interval is under 0.03, and the convolutional network's ends
-# very near that limit. More networks could still change its verdict.
+# near that limit. Another ten networks might not settle it the same way.
 #
 # Dropout's help is small in the perceptron ({glue:text}`perceptron-dropout-helps` on average) and
 # larger in the convolutional network ({glue:text}`convnet-dropout-helps`), mostly in its last
@@ -406,8 +406,6 @@ print(
 # - **All pairs instead of a sample.** The paper draws 1,000 pairs of each kind for each network. We
 #   use all 50 million, weighted as its sampling would weight them. A sample is noisier, and reads a
 #   little high, because the largest gap between two noisy curves tends to exceed the true one.
-# - **Fewer networks.** The paper averages 10 in each condition, and the book ships nine. If you
-#   rerun with one, its intervals cover the choice of test images and not the luck of training.
 # :::
 
 # %% tags=["remove-input"]
