@@ -13,7 +13,8 @@ from cplib.results import Claim, NothingToMeasure, Results, Rule, mean_over_netw
 from cplib.seeds import stream
 
 from ..papers import BONNASSE_GAHOT_NADAL, READ
-from .trial import FOLDS, RATES, SITES, USUAL, cifar_dropout
+from .longer import TRIED, cifar_longer
+from .trial import FOLDS, RATES, SITES, USUAL, cifar_dropout, scored
 
 # Sites by rates. What runs off the published figure is missing.
 PUBLISHED = np.array(
@@ -42,20 +43,25 @@ Statistic = Callable[[NDArray[Any]], Any]  # of accuracies shaped (sites, rates,
 
 
 def of_accuracies(statistic: Statistic) -> Callable[[Results], Estimate]:
-    """Measure a statistic of the paper's score: over seeds, or else over folds of the images."""
+    """Measure a statistic of the paper's score."""
 
     def measure(results: Results) -> Estimate:
         seeds = scores(results).best_ten.to_numpy().reshape(-1, len(SITES), len(RATES), FOLDS)
-        values = [float(statistic(accuracy.mean(axis=2))) for accuracy in seeds]
-
-        def over_folds() -> Estimate:
-            counts = resampled_counts(np.zeros(FOLDS), 1000, stream(0, "folds"))
-            draws = statistic(seeds[0] @ counts.T / FOLDS)
-            return percentile_interval(values[0], draws, "test images, one network")
-
-        return mean_over_networks(values, or_else=over_folds)
+        return estimate(statistic, seeds)
 
     return measure
+
+
+def estimate(statistic: Statistic, seeds: NDArray[Any]) -> Estimate:
+    """Take a statistic of scores shaped (seeds, ..., folds): over seeds, or else over the folds."""
+    values = [float(statistic(accuracy.mean(axis=-1))) for accuracy in seeds]
+
+    def over_folds() -> Estimate:
+        counts = resampled_counts(np.zeros(FOLDS), 1000, stream(0, "folds"))
+        draws = statistic(seeds[0] @ counts.T / FOLDS)
+        return percentile_interval(values[0], draws, "test images, one network")
+
+    return mean_over_networks(values, or_else=over_folds)
 
 
 def best_rates(accuracy: NDArray[Any]) -> NDArray[Any]:
@@ -107,4 +113,65 @@ cifar_dropout.claims = [
         shortfall=too_small,
     )
     for name, (text, statistic) in SHOWN.items()
+]
+
+
+def score_after(results: Results, share: float, *settings: dict[str, float]) -> NDArray[Any]:
+    """Score the longer run as if it had stopped after a share of its epochs.
+
+    The result is shaped (seeds, settings, folds). A site that a setting leaves out has 0.2.
+    """
+
+    def score(rows: pd.DataFrame) -> NDArray[Any]:
+        accuracy = rows.accuracy.to_numpy().reshape(-1, FOLDS)
+        return scored(accuracy[: max(round(share * len(accuracy)), 1)])["best_ten"]
+
+    seeds = results.by_seed(*(dict.fromkeys(TRIED, USUAL) | one for one in settings))
+    return np.array([[score(trial.output.tables["folds"]) for trial in seed] for seed in seeds])
+
+
+def lead(setting: dict[str, float], over: dict[str, float]) -> Callable[[Results], Estimate]:
+    """Measure how much better one setting scores than another, at the end of the longer run."""
+    return lambda results: estimate(
+        lambda score: score[0] - score[1], score_after(results, 1, setting, over)
+    )
+
+
+def growing_lead(results: Results) -> Estimate:
+    """Measure how the sites' mean lead of 0.2 over no dropout grows after a fifth of the run."""
+    settings = [{}, *({site: 0.0} for site in TRIED)]
+    gains = score_after(results, 1, *settings) - score_after(results, 0.2, *settings)
+    return estimate(lambda gain: gain[0] - gain[1:].mean(axis=0), gains)
+
+
+# These are ours, as the run is far shorter than the paper's.
+LONGER = {
+    "grows": (
+        "The lead of 0.2 over no dropout is greater at the end than after a fifth of the run",
+        growing_lead,
+    ),
+    "helps-0": (
+        "At the input, a rate of 0.1 ends up better than none",
+        lead({"at_input": 0.1}, over={"at_input": 0.0}),
+    ),
+    "helps-1": ("In layer 1, a rate of 0.2 ends up better than none", lead({}, {"layer_1": 0.0})),
+    "helps-2": ("In layer 2, a rate of 0.2 ends up better than none", lead({}, {"layer_2": 0.0})),
+    "tolerance-1": (
+        "A rate of 0.4 ends up better in layer 1 than at the input",
+        lead({"layer_1": 0.4}, over={"at_input": 0.4}),
+    ),
+    "tolerance-2": (
+        "A rate of 0.6 ends up better in layer 2 than in layer 1",
+        lead({"layer_2": 0.6}, over={"layer_1": 0.6}),
+    ),
+}
+cifar_longer.claims = [
+    Claim(
+        f"{text} (gain in accuracy)",
+        measure,
+        Rule(low=0),
+        id=f"cifar-longer-{name}",
+        made="after a pilot",
+    )
+    for name, (text, measure) in LONGER.items()
 ]
