@@ -137,19 +137,22 @@ def lead(setting: dict[str, float], over: dict[str, float]) -> Callable[[Results
     )
 
 
-def growing_lead(results: Results) -> Estimate:
-    """Measure how the sites' mean lead of 0.2 over no dropout grows after a fifth of the run."""
-    settings = [{}, *({site: 0.0} for site in TRIED)]
-    gains = score_after(results, 1, *settings) - score_after(results, 0.2, *settings)
-    return estimate(lambda gain: gain[0] - gain[1:].mean(axis=0), gains)
+def growing_lead(site: str) -> Callable[[Results], Estimate]:
+    """Measure how the lead of 0.2 over no dropout grows after the first fifth of the longer run."""
+
+    def measure(results: Results) -> Estimate:
+        early, late = (score_after(results, share, {}, {site: 0.0}) for share in (0.2, 1))
+        return estimate(lambda gain: gain[0] - gain[1], late - early)
+
+    return measure
 
 
 # These are ours, as the run is far shorter than the paper's.
+GROWS = "a rate of 0.2 gains on no dropout after the first fifth of the run"
 LONGER = {
-    "grows": (
-        "The lead of 0.2 over no dropout is greater at the end than after a fifth of the run",
-        growing_lead,
-    ),
+    "grows-0": (f"At the input, {GROWS}", growing_lead("at_input")),
+    "grows-1": (f"In layer 1, {GROWS}", growing_lead("layer_1")),
+    "grows-2": (f"In layer 2, {GROWS}", growing_lead("layer_2")),
     "helps-0": (
         "At the input, a rate of 0.1 ends up better than none",
         lead({"at_input": 0.1}, over={"at_input": 0.0}),
