@@ -203,6 +203,62 @@ page.claims(results)
 # The paper's own evidence for the last step is thin. It trains the setting with 0.2 everywhere
 # three times, once for each curve, and the three differ by 0.001: as much as any best rate's lead.
 #
+# ## Training for longer
+#
+# If the shortness of that run is why no dropout wins, then the best rate should rise as training
+# goes on. To find out, we train the same network for 150 epochs at three rates of the input, and
+# test it after each epoch. That tells us what the paper's score would have been had we stopped
+# earlier. The `paper` scale adds a fourth rate, and four for each hidden layer.
+
+# %%
+longer = experiments.run("cifar_longer", scale, seed=seed)
+page.source(longer)
+
+# %% tags=["hide-input"]
+running = study.running_scores(longer)
+without = running[running.rate == 0][["seed", "site", "epoch", "score"]]
+running = running.merge(
+    without, on=["seed", "site", "epoch"], suffixes=("", "_0")
+)
+running["lead"] = running.score - running.score_0
+site_names = dict(zip(study.TRIED, names, strict=True))
+sites = running.site.unique()
+fig, axes = plt.subplots(
+    len(sites), 2, figsize=(7.2, 0.4 + 2.6 * len(sites)), squeeze=False
+)
+for site, pair in zip(sites, axes, strict=True):
+    rows = running[running.site == site]
+    for rate, colour in plots.by_depth(sorted(rows.rate.unique())).items():
+        own = rows[rows.rate == rate]
+        for ax, column in zip(pair, ("accuracy", "lead"), strict=True):
+            options = {"color": colour, "label": f"{rate:g}", "legend": False}
+            plots.curves(own, "epoch", column, linewidth=1.3, ax=ax, **options)
+    pair[0].set(ylabel="test accuracy")
+    pair[1].set(ylabel="score, less that of rate 0")
+    pair[0].legend(title=f"rate: {site_names[site]}", loc="lower right")
+page.figure(
+    fig,
+    "**The best rate depends on when you stop.** Left: accuracy after each epoch. Right: the mean "
+    "of the ten best epochs so far, less that of the network with no dropout at this site. The "
+    "highest line is the best rate at that time.",
+    alt="Three rising curves of accuracy. Those with dropout at the input start behind the one "
+    "with none, and overtake it about halfway through.",
+)
+
+# %% tags=["remove-input"]
+page.claims(longer)
+
+# %% [markdown]
+# With no dropout at the input, the network leads for the first half of the run. Then 0.1 overtakes
+# it, and soon 0.2 does too. A rate of 0.2 gains {glue:text}`cifar-longer-grows-0` on no dropout
+# after the first 30 epochs, so the short run did favour low rates.
+#
+# That does not settle the best rate. At the end 0.1 leads no dropout by only
+# {glue:text}`cifar-longer-helps-0`, which the luck of the test images could explain. The curves
+# also use the paper's score, with its bias: by the validated one, the three networks end almost
+# level, and 0.2 is last. These claims are our own, from one seed, and say nothing of the hidden
+# layers.
+#
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
@@ -289,6 +345,8 @@ print(f"Best epoch: {runs[:, 1].max(axis=1).mean():.4f}")
 # %% tags=["remove-input"]
 page.protocol(results)
 page.provenance(results)
+page.protocol(longer)
+page.provenance(longer)
 
 # %% [markdown]
 # ## Key points
@@ -297,8 +355,8 @@ page.provenance(results)
 #   starting weights and the order of the images.
 # - Accuracy falls fastest with heavy dropout at the input, and slowest with it in the deepest
 #   layer.
-# - Dropout slows learning, so the best rate depends on how long a network trains. Our short run
-#   cannot test the paper's best rates.
+# - Dropout slows learning, so the best rate depends on how long a network trains. At the input it
+#   rose from zero within 150 epochs. Our runs are too short to test the paper's best rates.
 # - Choosing the best epochs on the test images flatters a network. Let other images choose them.
 #
 # ## Further reading

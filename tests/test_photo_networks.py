@@ -12,7 +12,7 @@ from cplib.errors import CplibError
 from cplib.experiments.cats_dogs import claims as cats_dogs
 from cplib.experiments.cats_dogs.network import pet_convnet
 from cplib.experiments.cifar_dropout import trial as cifar_dropout
-from cplib.experiments.cifar_dropout.claims import PUBLISHED, best_rates
+from cplib.experiments.cifar_dropout.claims import PUBLISHED, best_rates, running_scores
 from cplib.experiments.transfer import trial as transfer
 from cplib.networks import vgg
 
@@ -131,6 +131,27 @@ def test_the_validated_score_is_unbiased_and_the_papers_is_not():
 def test_the_sweep_has_22_distinct_settings_and_the_published_optima():
     assert sum(len(cifar_dropout.rates_at(site)) for site in range(3)) == 22
     assert best_rates(PUBLISHED).tolist() == [0.1, 0.4, 0.5]
+
+
+def test_the_longer_run_finds_a_planted_rate_that_overtakes_the_others():
+    """With no dropout, accuracy stays at 0.5. With a rate r, it is 0.4 and then 0.5 + r / 10."""
+    study = experiments.get("cifar_longer").study()
+    epoch, fold = (grid.ravel() for grid in np.mgrid[1:151, :20])
+
+    def planted(task):
+        rate = task.protocol["at_input"]
+        accuracy = np.where((epoch <= 50) & (rate > 0), 0.4, 0.5 + rate / 10) + (fold - 9.5) / 1000
+        rows = pd.DataFrame({"epoch": epoch, "fold": fold, "accuracy": accuracy})
+        output = results.Output.of({"folds": rows})
+        return results.Trial("cifar_longer", "", task.protocol, task.seed, {}, {}, None, output)
+
+    found = results.Results(study, list(map(planted, study.tasks)))
+    score = running_scores(found).set_index(["site", "epoch", "rate"]).score["at_input"]
+    assert score[55].tolist() == pytest.approx([0.5, 0.455, 0.46])
+    assert score[60].tolist() == pytest.approx([0.5, 0.51, 0.52])
+    ours = {one.id: one.ours for one in results.findings(found)}
+    assert ours["cifar-longer-helps-0"] == pytest.approx(0.01)
+    assert ours["cifar-longer-grows-0"] == pytest.approx(0.12)
 
 
 def test_a_probe_finds_planted_categories_and_is_scored_on_unseen_items():

@@ -14,7 +14,7 @@ from cplib.seeds import stream
 
 from ..papers import BONNASSE_GAHOT_NADAL, READ
 from .longer import TRIED, cifar_longer
-from .trial import FOLDS, RATES, SITES, USUAL, cifar_dropout, scored
+from .trial import BEST, FOLDS, RATES, SITES, USUAL, cifar_dropout, scored
 
 # Sites by rates. What runs off the published figure is missing.
 PUBLISHED = np.array(
@@ -116,6 +116,24 @@ cifar_dropout.claims = [
 ]
 
 
+def running_scores(results: Results) -> pd.DataFrame:
+    """Return the longer run's ``accuracy`` at each epoch, and the paper's ``score`` up to it.
+
+    A row has a ``site`` and its ``rate``. Sites at which the rate did not vary are left out.
+    """
+    network = ["seed", *TRIED]
+    rows = results.table("folds").groupby([*network, "epoch"], as_index=False).accuracy.mean()
+    so_far = rows.groupby(network).accuracy.expanding()
+    rows["score"] = so_far.apply(lambda run: np.sort(run)[-BEST:].mean(), raw=True).to_numpy()
+    curves = []
+    for site in TRIED:
+        others = rows[[other for other in TRIED if other != site]]
+        own = rows[(others == USUAL).all(axis=1)]
+        if own[site].nunique() > 1:
+            curves.append(own.assign(site=site, rate=own[site]))
+    return pd.concat(curves, ignore_index=True)
+
+
 def score_after(results: Results, share: float, *settings: dict[str, float]) -> NDArray[Any]:
     """Score the longer run as if it had stopped after a share of its epochs.
 
@@ -148,24 +166,14 @@ def growing_lead(site: str) -> Callable[[Results], Estimate]:
 
 
 # These are ours, as the run is far shorter than the paper's.
-GROWS = "a rate of 0.2 gains on no dropout after the first fifth of the run"
 LONGER = {
-    "grows-0": (f"At the input, {GROWS}", growing_lead("at_input")),
-    "grows-1": (f"In layer 1, {GROWS}", growing_lead("layer_1")),
-    "grows-2": (f"In layer 2, {GROWS}", growing_lead("layer_2")),
+    "grows-0": (
+        "At the input, a rate of 0.2 gains on no dropout after the first fifth of the run",
+        growing_lead("at_input"),
+    ),
     "helps-0": (
         "At the input, a rate of 0.1 ends up better than none",
         lead({"at_input": 0.1}, over={"at_input": 0.0}),
-    ),
-    "helps-1": ("In layer 1, a rate of 0.2 ends up better than none", lead({}, {"layer_1": 0.0})),
-    "helps-2": ("In layer 2, a rate of 0.2 ends up better than none", lead({}, {"layer_2": 0.0})),
-    "tolerance-1": (
-        "A rate of 0.4 ends up better in layer 1 than at the input",
-        lead({"layer_1": 0.4}, over={"at_input": 0.4}),
-    ),
-    "tolerance-2": (
-        "A rate of 0.6 ends up better in layer 2 than in layer 1",
-        lead({"layer_2": 0.6}, over={"layer_1": 0.6}),
     ),
 }
 cifar_longer.claims = [

@@ -17,13 +17,15 @@ TRIED = {
     "layer_2": (0.0, USUAL, 0.4, 0.6),
 }
 SETTINGS = [{site: rate} for site, rates in TRIED.items() for rate in rates]
+RECORDED = [{"at_input": rate} for rate in (0.0, 0.1, USUAL)]  # each takes a core about an hour
 
 
 @experiments.define(
     conditions=SETTINGS,
     scales={
         "smoke": {**SMOKE, "conditions": [{}, {"at_input": 0.0}]},
-        "quick": QUICK,
+        "quick": {**QUICK, "conditions": RECORDED},
+        "reference": {"conditions": RECORDED},
         "paper": {"trials": 3},
     },
     data=lambda images: images,
