@@ -355,8 +355,9 @@ page.provenance(longer)
 #   starting weights and the order of the images.
 # - Accuracy falls fastest with heavy dropout at the input, and slowest with it in the deepest
 #   layer.
-# - Dropout slows learning, so the best rate depends on how long a network trains. At the input it
-#   rose from zero within 150 epochs. Our runs are too short to test the paper's best rates.
+# - Dropout slows learning, so the best rate depends on how long a network trains. At the input,
+#   dropout caught up with none within 150 epochs. Our runs are too short to test the paper's best
+#   rates.
 # - Choosing the best epochs on the test images flatters a network. Let other images choose them.
 #
 # ## Further reading
